@@ -1,0 +1,1 @@
+"""An auto-graded course on linear regression."""

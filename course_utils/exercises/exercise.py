@@ -1,0 +1,122 @@
+"""An exercise: a reference function, generators of inputs, and the mistakes that it can name."""
+
+import inspect
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from course_utils.lab.calls import call
+from course_utils.lab.drawings import BlankAxes
+from course_utils.lab.keys import Case, Key
+from course_utils.lab.values import Json, encode
+
+AXES = BlankAxes()
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Target(NamedTuple):
+    """Inputs with the value to judge against, where that is not the reference's own output."""
+
+    inputs: tuple[Any, ...]
+    expected: Any
+
+
+Inputs = tuple[Any, ...]
+Generator = Callable[[np.random.Generator], Inputs]
+
+
+class Mistake(NamedTuple):
+    hint: str
+    function: Callable[..., Any]
+
+
+@dataclass
+class Exercise:
+    """One declaration, from which come the check, the hidden test, the feedback and the report.
+
+    `cases` names groups of inputs. Each group earns an equal share of the points, but only once
+    the first is right. A generator is drawn from `draws` times for the hidden test, and once for
+    `check`, which tries the small `example` first. `hints` are a nudge, the idea and the outline.
+    """
+
+    reference: Callable[..., Any]
+    cases: Mapping[str, Generator]
+    example: Inputs | None = None
+    hints: Sequence[str] = ()
+    draws: int = 3
+    rule: str = "equal"
+    tolerance: float = 1e-6
+    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
+
+    @property
+    def name(self) -> str:
+        return self.reference.__name__
+
+    def mistake(self, hint: str) -> Callable[[Function], Function]:
+        """Declare a wrong answer, written as a student would, and what to say to its author."""
+
+        def declare(function: Function) -> Function:
+            self.mistakes[function.__name__] = Mistake(hint, function)
+            return function
+
+        return declare
+
+    @cached_property
+    def practice(self) -> Key:
+        """The key that students get."""
+        first_group = next(iter(self.cases))
+        example = [] if self.example is None else [(first_group, self.example)]
+        return self._key(example + self._draw("practice", 1))
+
+    @cached_property
+    def hidden(self) -> Key:
+        """The key that earns points. It is the same for everyone."""
+        return self._key(self._draw("hidden", self.draws))
+
+    def _draw(self, purpose: str, times: int) -> list[tuple[str, Inputs]]:
+        drawn = []
+        for group, generate in self.cases.items():
+            rng = np.random.default_rng(zlib.crc32(f"{self.name} {group} {purpose}".encode()))
+            drawn += [(group, generate(rng)) for _ in range(times)]
+        return drawn
+
+    def _key(self, drawn: list[tuple[str, Inputs]]) -> Key:
+        return Key(
+            name=self.name,
+            parameters=list(inspect.signature(self.reference).parameters),
+            cases=[self._case(group, inputs) for group, inputs in drawn],
+            mistakes={name: mistake.hint for name, mistake in self.mistakes.items()},
+            hints=list(self.hints),
+            rule=self.rule,
+            tolerance=self.tolerance,
+        )
+
+    def _case(self, group: str, drawn: Inputs) -> Case:
+        inputs = [encode(value) for value in (drawn.inputs if isinstance(drawn, Target) else drawn)]
+        if isinstance(drawn, Target):
+            expected = encode(drawn.expected)
+        elif "failure" in (outcome := call(self.reference, inputs)):
+            kind, message, *_ = outcome["failure"]
+            raise ValueError(f"the reference {self.name} fails on {group!r}: {kind}: {message}")
+        else:
+            expected = outcome["value"]
+        mistakes = {name: _run(mistake, inputs) for name, mistake in self.mistakes.items()}
+        # Rounding error grows with the inputs, even where the right answer is zero.
+        return Case(group, inputs, expected, mistakes, floor=1e-12 * max(1, _largest(inputs)))
+
+
+def _run(mistake: Mistake, inputs: list[Json]) -> Json:
+    outcome = call(mistake.function, inputs)
+    # Students get these outcomes, so a failure keeps its type and drops the line of code.
+    return {"failure": [outcome["failure"][0], "", "", ""]} if "failure" in outcome else outcome
+
+
+def _largest(data: Json) -> float:
+    if isinstance(data, list):
+        return max(map(_largest, data), default=0)
+    return abs(data) if isinstance(data, int | float) and np.isfinite(data) else 0

@@ -1,0 +1,23 @@
+"""All that a student gets: checks, hints, data and sliders."""
+
+from course_utils.lab.checks import check, check_all, ready
+from course_utils.lab.datasets import load
+from course_utils.lab.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, slider, use_course_style
+from course_utils.lab.hints import hint, model_answer, solution
+
+__all__ = [
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "ORANGE",
+    "PURPLE",
+    "check",
+    "check_all",
+    "hint",
+    "load",
+    "model_answer",
+    "ready",
+    "slider",
+    "solution",
+    "use_course_style",
+]

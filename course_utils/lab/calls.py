@@ -1,0 +1,115 @@
+"""Calling a function on one input, and recording as plain data what it did."""
+
+import base64
+import contextlib
+import json
+import os
+import sysconfig
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+from unittest import mock
+
+import matplotlib.pyplot as plt
+
+from course_utils.lab.drawings import BlankAxes, read_axes
+from course_utils.lab.figures import png
+from course_utils.lab.values import Json, decode, encode
+
+LIBRARIES = (
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    str(Path(__file__).parent),
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception, with the line of the student's own code that led to it."""
+
+    kind: str
+    message: str
+    function: str = ""
+    line: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one call returned or raised, and the position of any input that it changed."""
+
+    value: Any = None
+    failure: Failure | None = None
+    changed: int | None = None
+
+    @classmethod
+    def from_json(cls, data: Json) -> Self:
+        match data:
+            case {"failure": [str(), str(), str(), str()] as parts}:
+                return cls(failure=Failure(*(part[:400] for part in parts)))
+            case {"value": value, "changed": None | int() as changed}:
+                return cls(decode(value), changed=changed)
+        raise ValueError("not an outcome")
+
+
+def call(function: Callable[..., object], inputs: list[Json], picture: bool = False) -> Json:
+    """Call `function` on a fresh copy of the encoded `inputs`, with its prints and warnings hidden.
+
+    A function that takes Axes is judged by what it draws. `picture` adds that as a PNG.
+    """
+    arguments = [decode(value) for value in inputs]
+    data = {i: value for i, value in enumerate(arguments) if not isinstance(value, BlankAxes)}
+    before = {i: json.dumps(encode(value)) for i, value in data.items()}
+    try:
+        with (
+            Path(os.devnull).open("w", encoding="utf-8") as nowhere,
+            contextlib.redirect_stdout(nowhere),
+            contextlib.redirect_stderr(nowhere),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            if len(data) < len(arguments):
+                outcome = _draw(function, arguments, picture)
+            else:
+                outcome = {"value": encode(function(*arguments))}
+        changed = (i for i, value in data.items() if json.dumps(encode(value)) != before[i])
+        return {**outcome, "changed": next(changed, None)}
+    except (Exception, SystemExit) as error:
+        return {"failure": _describe(error)}
+
+
+def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) -> Json:
+    earlier = set(plt.get_fignums())
+    count = sum(isinstance(value, BlankAxes) for value in arguments)
+    # Made through pyplot, so that `plt.scatter` and seaborn's defaults land on them too.
+    figure, panels = plt.subplots(1, count, squeeze=False, figsize=(4.5 * count, 3.4))
+    blank = iter(panels.flat)
+    try:
+        with mock.patch.object(plt, "show"):
+            function(*(next(blank) if isinstance(a, BlankAxes) else a for a in arguments))
+        opened = [plt.figure(number) for number in plt.get_fignums() if number not in earlier]
+        figures = dict.fromkeys([figure, *opened])
+        drawn = [
+            ax
+            for each in figures
+            for ax in each.axes
+            if ax.has_data() and not hasattr(ax, "_colorbar")
+        ]
+        outcome = {"value": encode([read_axes(ax) for ax in drawn])}
+        if picture and drawn:
+            outcome["picture"] = base64.b64encode(png(drawn[0].figure, dpi=80)).decode()
+        return outcome
+    finally:
+        for number in set(plt.get_fignums()) - earlier:
+            plt.close(number)
+
+
+def _describe(error: BaseException) -> list[str]:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [
+        frame
+        for frame in frames
+        if frame.line and not frame.filename.startswith(LIBRARIES) and frame.filename[-4:] != ".pyx"
+    ]
+    function, line = (own[-1].name, own[-1].line or "") if own else ("", "")
+    return [type(error).__name__, str(error)[:400], function, line]

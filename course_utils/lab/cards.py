@@ -1,0 +1,52 @@
+"""The small message that a check or a hint shows."""
+
+import html
+import re
+from dataclasses import dataclass
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+# The symbol and the title carry the meaning. Colour only repeats it.
+TONES = {
+    "good": ("✓", "#009e73"),
+    "bad": ("✗", "#d55e00"),
+    "waiting": ("○", "#8a8a8a"),
+    "help": ("?", "#3b9ad9"),
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    """HTML in a notebook and text elsewhere. Backticks in `title` and `body` mark code."""
+
+    tone: str
+    title: str
+    body: str = ""
+    details: str = ""
+
+    def __repr__(self) -> str:
+        symbol, _ = TONES[self.tone]
+        return "\n".join(filter(None, [f"{symbol} {self.title}", self.body, self.details]))
+
+    def _repr_html_(self) -> str:
+        symbol, colour = TONES[self.tone]
+        parts = [f"<strong>{symbol} {_inline(self.title)}</strong>"]
+        if self.body:
+            parts.append(f'<div style="margin-top:.25em">{_inline(self.body)}</div>')
+        if self.details:
+            style = "margin:.5em 0 0;background:none;white-space:pre;overflow-x:auto"
+            parts.append(f'<pre style="{style}">{html.escape(self.details)}</pre>')
+        # A translucent tint and the page's own text colour suit light and dark themes alike.
+        style = f"border-left:4px solid {colour};background:{colour}1a;padding:.5em .9em"
+        return f'<div class="course-card mathjax_ignore" style="{style}">{"".join(parts)}</div>'
+
+    def show(self) -> None:
+        if get_ipython() is None:
+            print(self)
+        else:
+            display(self)
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))

@@ -1,0 +1,87 @@
+"""Whether a plot shows what it should. Colours, styles, wording and extra lines are free."""
+
+from typing import Any
+
+import numpy as np
+
+from course_utils.lab.drawings import Drawing
+
+CLOSE = 1e-6
+
+
+def drawings_difference(expected: list[Drawing], actual: Any) -> str | None:
+    """A sentence on the first thing missing from the `actual` panels, or None."""
+    if not isinstance(actual, list) or not actual:
+        return "Nothing was drawn."
+    if len(actual) != len(expected):
+        return f"It drew on {len(actual)} axes where {len(expected)} were expected."
+    for number, (wanted, drawn) in enumerate(zip(expected, actual, strict=True), start=1):
+        if problem := _panel_difference(wanted, drawn):
+            return problem if len(expected) == 1 else f"Panel {number}: {problem}"
+    return None
+
+
+def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
+    if len(expected.points) and not _same_points(expected.points, actual.points):
+        if not len(actual.points):
+            return "No points were drawn. Use markers, as `scatter` does, and not a joined line."
+        if _same_points(expected.points[:, ::-1], actual.points):
+            return "The horizontal and vertical axes are the wrong way round."
+        return "The points are not in the expected places."
+    if not all(any(_same_line(line, drawn) for drawn in actual.lines) for line in expected.lines):
+        return "A line is missing or in the wrong place."
+    if expected.grid is not None and (problem := _heat_map_difference(expected, actual)):
+        return problem
+    sides = zip(("horizontal", "vertical"), expected.axis_labels, actual.axis_labels, strict=True)
+    for side, wanted, label in sides:
+        if wanted and not label.strip():
+            return f"The {side} axis has no label."
+    return None
+
+
+def _same_points(expected: np.ndarray, actual: np.ndarray) -> bool:
+    """The same places, in any order, however many times each is drawn."""
+    if not len(actual) or len(actual) > 10 * len(expected):
+        return False
+    scale = np.abs(expected).max(axis=0) + CLOSE
+    near = (np.abs(expected[:, None] - actual[None]) <= CLOSE * scale).all(axis=2)
+    return bool(near.any(axis=0).all() and near.any(axis=1).all())
+
+
+def _same_line(expected: np.ndarray, actual: np.ndarray) -> bool:
+    """A straight line may have any length; a curve must have the same vertices, in order."""
+    if len(actual) < 2 or not np.ptp(actual, axis=0).any():
+        return False
+    if _along(expected, expected):
+        return _along(expected, actual)
+    return expected.shape == actual.shape and any(
+        np.allclose(expected, vertices, rtol=CLOSE) for vertices in (actual, actual[::-1])
+    )
+
+
+def _along(line: np.ndarray, points: np.ndarray) -> bool:
+    axis = int(np.ptp(line, axis=0).argmax())
+    start, end = line[line[:, axis].argmin()], line[line[:, axis].argmax()]
+    steps = (points[:, axis] - start[axis]) / (end[axis] - start[axis])
+    on_line = start + np.outer(steps, end - start)
+    return bool(np.allclose(points, on_line, rtol=CLOSE, atol=1e-9 * np.abs(points).max()))
+
+
+def _heat_map_difference(expected: Drawing, actual: Drawing) -> str | None:
+    assert expected.grid is not None and expected.colour_limits is not None
+    if actual.grid is None or actual.colour_limits is None:
+        return "No heat map was drawn."
+    if actual.grid.size != expected.grid.size:
+        return f"The heat map has shape {actual.grid.shape}, not {expected.grid.shape}."
+    grid = actual.grid.reshape(expected.grid.shape)
+    shown = ~np.isnan(grid)
+    # Half of a symmetric matrix says it all, so a masked triangle is fine.
+    enough = 2 * shown.sum() >= grid.size - len(grid)
+    if not enough or not np.allclose(grid[shown], expected.grid[shown], atol=CLOSE):
+        return "The heat map's values are not the expected ones."
+    if not np.allclose(actual.colour_limits, expected.colour_limits):
+        low, high = expected.colour_limits
+        return f"The colour scale should run from {low:g} to {high:g}."
+    if actual.tick_labels != expected.tick_labels:
+        return "The rows and columns should be labelled with their names."
+    return None

@@ -1,0 +1,53 @@
+"""Help in steps: a nudge, the idea, the outline and, in self-study, the worked solution."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+
+from IPython.display import Markdown, display
+
+from course_utils.lab import folder
+from course_utils.lab.cards import Card
+
+STEPS = ("a nudge", "the idea", "the outline")
+
+_asked: Counter[str] = Counter()
+
+
+def hint(function: Callable[..., object] | str) -> None:
+    """Show one more hint for an exercise each time that you ask."""
+    try:
+        key = folder.key_for(function, sys._getframe(1).f_globals)
+    except folder.MissingChecks as problem:
+        Card("bad", "No hint", str(problem)).show()
+        return
+    _asked[key.name] += 1
+    shown = key.hints[: _asked[key.name]]
+    for step, text in zip(STEPS, shown, strict=False):
+        Card("help", f"`{key.name}`: {step}", text).show()
+    if len(shown) < len(key.hints):
+        Card("waiting", "Run this again for the next hint.").show()
+    elif key.name in folder.solutions():
+        Card("waiting", f"Still stuck? `solution({key.name})` shows a worked solution.").show()
+    else:
+        Card("waiting", "There are no more hints for this exercise.").show()
+
+
+def solution(function: Callable[..., object] | str) -> None:
+    """Show the worked solution of an exercise. Self-study only."""
+    _reveal(function if isinstance(function, str) else getattr(function, "__name__", ""))
+
+
+def model_answer(question: str) -> None:
+    """Show the model answer and rubric of a written question. Self-study only."""
+    _reveal(question)
+
+
+def _reveal(name: str) -> None:
+    solutions = folder.solutions()
+    if name in solutions:
+        display(Markdown(solutions[name]))
+    elif solutions:
+        Card("bad", f"Nothing here is called `{name}`", f"Try: {', '.join(solutions)}.").show()
+    else:
+        Card("waiting", "Solutions and model answers are shown only in self-study.").show()

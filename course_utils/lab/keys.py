@@ -1,0 +1,166 @@
+"""An answer key, which holds inputs and what right and mistaken code gives, and its verdicts."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from course_utils.lab.calls import Outcome, call
+from course_utils.lab.compare import Tolerance, difference
+from course_utils.lab.drawings import BlankAxes
+from course_utils.lab.rules import RULES
+from course_utils.lab.values import Fit, Json, Opaque, decode
+
+Status = Literal["right", "not started", "mistake", "wrong", "error"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What to tell the author of a function. `details` is preformatted text."""
+
+    status: Status
+    message: str
+    details: str = ""
+    mistake: str = ""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input, with the encoded outcome of the reference and of each declared mistake."""
+
+    group: str
+    inputs: list[Json]
+    expected: Json
+    mistakes: dict[str, Json]
+    floor: float
+
+    @cached_property
+    def answer(self) -> Any:
+        return decode(self.expected)
+
+
+@dataclass(frozen=True)
+class Key:
+    """All that is needed to judge one function, without the reference."""
+
+    name: str
+    parameters: list[str]
+    cases: list[Case]
+    mistakes: dict[str, str]
+    hints: list[str]
+    rule: str
+    tolerance: float
+
+    @classmethod
+    def from_json(cls, data: Json) -> Self:
+        return cls(**{**data, "cases": [Case(**case) for case in data["cases"]]})
+
+    @property
+    def is_plot(self) -> bool:
+        return ["axes"] in self.cases[0].inputs
+
+    def run(self, function: Callable[..., object]) -> list[Outcome]:
+        return [Outcome.from_json(call(function, case.inputs)) for case in self.cases]
+
+    def problem(self, case: Case, outcome: Outcome) -> str | None:
+        """What is wrong with `outcome`, or None if it is right."""
+        if outcome.failure:
+            return f"It raised {outcome.failure.kind}."
+        if problem := self._compare(RULES[self.rule], case, case.answer, outcome.value):
+            return problem
+        if outcome.changed is not None:
+            name = dict(enumerate(self.parameters)).get(outcome.changed)
+            return f"It changed its input `{name}`, which the caller still needs. Work on a copy."
+        return None
+
+    def credit(self, outcomes: list[Outcome]) -> float:
+        """The share of groups that are wholly right. Nothing counts unless the first one is."""
+        passed = dict.fromkeys((case.group for case in self.cases), True)
+        for case, outcome in zip(self.cases, outcomes, strict=True):
+            passed[case.group] &= self.problem(case, outcome) is None
+        return sum(passed.values()) / len(passed) if passed[self.cases[0].group] else 0.0
+
+    def verdict(self, outcomes: list[Outcome], reveal: bool = True) -> Verdict:
+        """Name the mistake or the first failing input, whose values show only if `reveal`."""
+        results = list(zip(self.cases, outcomes, strict=True))
+        for case, outcome in results:
+            if problem := self.problem(case, outcome):
+                details = self._details(case, outcome) if reveal else ""
+                for name, hint in self.mistakes.items():
+                    if all(self._acts_like(name, *result) for result in results):
+                        return Verdict("mistake", hint, details, name)
+                if outcome.failure:
+                    return self._failure(outcome, details, reveal)
+                if not reveal:
+                    problem = f"It failed on inputs that you have not seen ({case.group})."
+                return Verdict("wrong", problem, details)
+        return Verdict("right", "It gave the expected result on every input.")
+
+    def _compare(self, rule: Any, case: Case, expected: Any, actual: Any) -> str | None:
+        try:
+            return rule(expected, actual, Tolerance(self.tolerance, case.floor))
+        except (TypeError, ValueError, LookupError, AttributeError):
+            # An answer can be any mixture of types, and one that defeats comparison is not right.
+            return "The result does not have the form that the docstring describes."
+
+    def _acts_like(self, mistake: str, case: Case, outcome: Outcome) -> bool:
+        known = Outcome.from_json(case.mistakes[mistake])
+        if known.failure or outcome.failure:
+            return bool(
+                known.failure and outcome.failure and known.failure.kind == outcome.failure.kind
+            )
+        if self.is_plot and self.problem(case, known) != self.problem(case, outcome):
+            return False
+        same_value = self._compare(difference, case, known.value, outcome.value) is None
+        return same_value and known.changed == outcome.changed
+
+    def _failure(self, outcome: Outcome, details: str, reveal: bool) -> Verdict:
+        failure = outcome.failure
+        assert failure is not None
+        if failure.kind == "NotImplementedError":
+            if failure.function in (self.name, ""):
+                stub = "Replace `raise NotImplementedError()` with your code, and run that cell."
+                return Verdict("not started", stub)
+            return Verdict("error", f"It calls `{failure.function}`, which is not written yet.")
+        message = f"{failure.kind}: {failure.message}" if reveal else f"It raised {failure.kind}."
+        line = f"your line: {failure.line}\n" if failure.line else ""
+        return Verdict("error", message, (line + details).strip())
+
+    def _details(self, case: Case, outcome: Outcome) -> str:
+        inputs = zip(self.parameters, map(decode, case.inputs), strict=False)
+        rows = [(name, value) for name, value in inputs if not isinstance(value, BlankAxes)]
+        if not self.is_plot and not outcome.failure:
+            rows += [("expected", case.answer), ("yours", outcome.value)]
+        width = max(len(name) for name, _ in rows)
+        return "\n".join(
+            f"{name:>{width}}: " + textwrap.indent(_show(value), " " * (width + 2)).lstrip()
+            for name, value in rows
+        )
+
+
+def _show(value: Any) -> str:
+    match value:
+        case float():
+            text = f"{value:.8g}"
+        case np.ndarray():
+            numbers: Any = {"float_kind": "{:.6g}".format}
+            text = np.array2string(value, 72, separator=", ", threshold=24, formatter=numbers)
+        case pd.DataFrame():
+            text = value.to_string(max_rows=8, max_cols=8, float_format="{:.6g}".format)
+        case pd.Series():
+            text = value.to_string(max_rows=8, float_format="{:.6g}".format)
+        case Fit(coefficients):
+            text = f"a fitted model with coefficients\n{_show(coefficients)}"
+        case Opaque(type_name):
+            text = f"an object of type {type_name}"
+        case list() | tuple() | frozenset():
+            parts = [_show(part) for part in list(value)[:25]]
+            parts = sorted(parts) if isinstance(value, frozenset) else parts
+            text = "[" + (",\n" if "\n" in "".join(parts) else ", ").join(parts) + "]"
+        case _:
+            text = repr(value)
+    return text if len(text) <= 1200 else text[:1200] + " ..."
