@@ -10,7 +10,7 @@ from statsmodels.tools import eval_measures
 
 NOT_COMPUTED = {
     "credits and references": "1970 2014 4.0 2.2 7.3",
-    "worked examples": "1.25 14 18 34",
+    "worked examples": "1.25 14 18 34 41",
     "the square root of the test variance": "61",
     "rules of thumb and the lab's length": "70 80",
 }
