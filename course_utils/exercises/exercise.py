@@ -42,6 +42,7 @@ class Exercise:
     `cases` names groups of inputs. Each group earns an equal share of the points, but only once
     the first is right. A generator is drawn from `draws` times for the hidden test, and once for
     `check`, which tries the small `example` first. `hints` are a nudge, the idea and the outline.
+    `practice_cases` stands in for `cases` in `check`, where the two must draw on different data.
     """
 
     reference: Callable[..., Any]
@@ -51,6 +52,7 @@ class Exercise:
     draws: int = 3
     rule: str = "equal"
     tolerance: float = 1e-6
+    practice_cases: Mapping[str, Generator] | None = None
     mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
 
     @property
@@ -71,16 +73,18 @@ class Exercise:
         """The key that students get."""
         first_group = next(iter(self.cases))
         example = [] if self.example is None else [(first_group, self.example)]
-        return self._key(example + self._draw("practice", 1))
+        return self._key(example + self._draw(self.practice_cases or self.cases, "practice", 1))
 
     @cached_property
     def hidden(self) -> Key:
         """The key that earns points. It is the same for everyone."""
-        return self._key(self._draw("hidden", self.draws))
+        return self._key(self._draw(self.cases, "hidden", self.draws))
 
-    def _draw(self, purpose: str, times: int) -> list[tuple[str, Inputs]]:
+    def _draw(
+        self, cases: Mapping[str, Generator], purpose: str, times: int
+    ) -> list[tuple[str, Inputs]]:
         drawn = []
-        for group, generate in self.cases.items():
+        for group, generate in cases.items():
             rng = np.random.default_rng(zlib.crc32(f"{self.name} {group} {purpose}".encode()))
             drawn += [(group, generate(rng)) for _ in range(times)]
         return drawn

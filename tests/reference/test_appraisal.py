@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from course_utils import reference
+from course_utils.exercises.lab08_capstone import made_up_sales
+from course_utils.lab import load
+
+generators = st.integers(0, 10**6).map(np.random.default_rng)
+FORMULA = "np.log(sale_price) ~ gr_liv_area + age"
+SALES = made_up_sales(np.random.default_rng(0), 12).assign(place=list("AB") * 6)
+
+
+@given(generators)
+def test_price_intervals_are_the_textbook_ones_exponentiated(rng):
+    train, new, level = made_up_sales(rng, 15), made_up_sales(rng, 1), rng.uniform(0.5, 0.99)
+    predictors = ["gr_liv_area", "age"]
+    limits = reference.prediction_interval(
+        train[predictors], np.log(train["sale_price"]), new[predictors].iloc[0], level
+    )
+    price, low, high = reference.price_intervals(FORMULA, train, new, level).loc[new.index[0]]
+    assert np.log([low, high]) == pytest.approx(limits)
+    assert price == pytest.approx(np.sqrt(low * high))
+
+
+def test_one_house_a_fold_agrees_with_the_leverage_shortcut():
+    X, y = SALES[["gr_liv_area", "age"]], np.log(SALES["sale_price"])
+    e = y - reference.design_matrix(X) @ reference.fit_ols(X, y)
+    prices = reference.out_of_fold_prices(FORMULA, SALES, range(len(SALES)))
+    pd.testing.assert_series_equal(prices, np.exp(y - e / (1 - reference.leverage(X))))
+
+
+def test_the_worked_examples():
+    houses = pd.DataFrame({"sale_price": [100, 200, 400, 800]})
+    prices = reference.out_of_fold_prices("np.log(sale_price) ~ 1", houses, [0, 1, 0, 1])
+    assert list(prices) == pytest.approx([400, 200, 400, 200])
+    assert list(reference.pool_rare(list("ABCD"), list("AAABBC"), 2)) == ["A", "B", *["Other"] * 2]
+
+
+def test_an_interval_includes_its_ends():
+    table = {
+        "neighborhood": "A",
+        "sale_price": [80, 125, 200],
+        "price": 100,
+        "low": 80,
+        "high": 125,
+    }
+    study = reference.ratio_study(pd.DataFrame(table))
+    assert list(study.loc["A"]) == pytest.approx([3, 0.8, 2 / 3])
+
+
+def test_an_unseen_category_is_appraised_even_if_no_training_category_is_rare():
+    sales = reference.market_sales(load("ames"), 4000)
+    train = sales[sales["neighborhood"].isin(["North_Ames", "Old_Town", "Edwards"])]
+    new = sales[sales["neighborhood"] == "Veenker"].assign(overall_cond="Haunted")
+    appraisals = reference.appraise(train, new)
+    assert appraisals.index.equals(new.index)
+    assert np.isfinite(appraisals).all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("terms", "train", "new", "message"),
+    [
+        ("place", SALES, SALES.assign(place="C"), "no training house has the place 'C'"),
+        ("place", SALES, SALES.assign(place=None), "missing"),
+        ("age", SALES, SALES.assign(age=np.nan), "missing"),
+        ("age", SALES.assign(sale_price=0), SALES, "must be positive"),
+        ("age + I(2 * age)", SALES, SALES, "rank deficient"),
+        ("age", SALES.head(2), SALES, "degrees of freedom"),
+        ("np.log(age)", SALES, SALES.assign(age=0), "log of zero"),
+        ("np.log(age)", SALES.assign(age=range(12)), SALES, "log of zero"),
+        ("np.log(age)", SALES, SALES.assign(age=range(-1, 11)), "log of zero"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_model_that_cannot_be_trusted_is_refused(terms, train, new, message):
+    with pytest.raises(ValueError, match=message):
+        reference.price_intervals(f"np.log(sale_price) ~ {terms}", train, new, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("function", "inputs", "message"),
+    [
+        (reference.price_intervals, (FORMULA, SALES, SALES, 90), "between 0 and 1"),
+        (reference.price_intervals, ("sale_price ~ age", SALES, SALES, 0.9), "response"),
+        (reference.out_of_fold_prices, (FORMULA, SALES, [0, 1]), "lengths differ"),
+        (reference.out_of_fold_prices, (FORMULA, SALES, [0] * 12), "two folds"),
+        (reference.house_features, (SALES.assign(lot_area=0),), "lot_area must be positive"),
+        (reference.market_sales, (SALES.assign(sale_condition=None), 4000), "missing"),
+        (reference.pool_rare, (["A", None], ["A"], 1), "missing"),
+    ],
+)
+def test_bad_input_is_named(function, inputs, message):
+    with pytest.raises(ValueError, match=message):
+        function(*inputs)
