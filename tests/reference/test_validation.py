@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+
+from course_utils import reference
+from course_utils.exercises.inputs import linear_data
+from course_utils.lab import load
+
+generators = st.integers(0, 10**6).map(np.random.default_rng)
+
+X, Y, FOLDS = [0, 1, 2, 3], [2, 2, 6, 4], [0, 1, 0, 1]
+
+
+def test_leave_one_out_matches_r_by_the_shortcut_and_by_refitting():
+    cars = load("auto_mpg")
+    X, y = cars[["displacement", "horsepower", "weight", "acceleration"]], cars["mpg"]
+    from_r = pytest.approx(18.3395860772, abs=1e-10)
+    assert reference.leave_one_out_mse(X, y) == from_r
+    assert reference.mse(y, reference.cv_predictions(X, y, range(len(y)))) == from_r
+
+
+def test_the_lessons_worked_examples():
+    y_hat = reference.cv_predictions(X, Y, FOLDS)
+    assert y_hat == pytest.approx([1, 4, 3, 8])
+    assert reference.fold_errors(Y, y_hat, FOLDS) == pytest.approx([5, 10])
+    assert reference.cv_summary([5, 10]) == pytest.approx((7.5, 2.5))
+    assert reference.one_se_rule([1, 2, 3, 4], [30, 21, 20, 23], [4, 3, 2, 3]) == 2
+    train, test = reference.standardise_fold([10, 25, 30, 50], FOLDS, 1)
+    assert (list(train), list(test)) == ([-1, 1], [0.5, 3])
+    assert reference.fit_ridge([1, 2, 3], [2, 5, 8], 1) == pytest.approx([1, 2])
+
+
+@given(generators)
+def test_leave_one_out_predictions_match_statsmodels(rng):
+    X, y = linear_data(rng, 12, 3)
+    deleted = sm.OLS(y, sm.add_constant(X)).fit().get_influence().resid_press
+    assert y - reference.cv_predictions(X, y, rng.permutation(12)) == pytest.approx(deleted)
+
+
+@given(generators, st.sampled_from([0, 0.01, 1, 1000]))
+def test_ridge_matches_statsmodels(rng, penalty):
+    X, y = linear_data(rng, 15, 3)
+    weights = np.r_[0, np.full(3, penalty / 15)]
+    fit = sm.OLS(y, sm.add_constant(X)).fit_regularized(alpha=weights, L1_wt=0)
+    assert reference.fit_ridge(X, y, penalty) == pytest.approx(fit.params, abs=1e-7)
+
+
+def test_ridge_shares_a_slope_between_identical_columns():
+    assert reference.fit_ridge([[1, 1], [2, 2], [3, 3]], [2, 5, 8], 2) == pytest.approx([1, 1, 1])
+
+
+@given(generators)
+def test_a_folds_responses_have_no_say_in_its_predictions(rng):
+    X, y, folds = rng.normal(size=(20, 30)), rng.normal(size=20), rng.permutation(20) % 4
+    altered = np.where(folds == 0, 100 * X[:, 0], y)
+    before, after = (reference.cv_with_selection(X, each, folds, 2) for each in (y, altered))
+    assert after[folds == 0] == pytest.approx(before[folds == 0])
+
+
+def test_a_model_exactly_at_the_limit_is_chosen():
+    assert reference.one_se_rule(["line", "curve"], [12, 10], [0, 2]) == "line"
+
+
+def test_labels_are_kept():
+    table = pd.DataFrame({"x": X, "y": Y}, index=list("abcd"))
+    x, y = table[["x"]], table["y"]
+    assert reference.cv_predictions(x, y, FOLDS)["d"] == pytest.approx(8)
+    assert reference.cv_with_selection(x, y, FOLDS, 1)["d"] == pytest.approx(8)
+    assert reference.standardise_fold(x, FOLDS, 1)[1]["x"].to_dict() == {"b": 0, "d": 2}
+    assert list(reference.fit_ridge(x, y, 1).index) == ["Intercept", "x"]
+
+
+@pytest.mark.parametrize(
+    ("function", "inputs", "message"),
+    [
+        (reference.cv_predictions, (X, Y, [0, 1]), "lengths differ"),
+        (reference.cv_predictions, (X, Y, [0, 0, 0, 0]), "two or more folds"),
+        (reference.cv_predictions, (X, Y, [1, 2, 1, 2]), "none empty"),
+        (reference.cv_predictions, ([0, 1, 0, 3], Y, FOLDS), "rank deficient"),
+        (reference.cv_with_selection, (X, Y, FOLDS, 2), "between 1 and 1"),
+        (reference.cv_with_selection, (X, [5, 5, 5, 5], FOLDS, 1), "constant"),
+        (reference.fold_errors, (Y, [1, 2, 3, None], FOLDS), "missing"),
+        (reference.cv_summary, ([5],), "at least two"),
+        (reference.one_se_rule, ([1], [3, 2], [1, 1]), "lengths differ"),
+        (reference.one_se_rule, ([1, 2], [3, 2], [1, -1]), "negative"),
+        (reference.leave_one_out_mse, ([0, 0, 0, 1], Y), "leverage 1"),
+        (reference.standardise_fold, (X, FOLDS, 2), "between 0 and 1"),
+        (reference.standardise_fold, ([7, 1, 7, 3], FOLDS, 1), "constant"),
+        (reference.fit_ridge, (X, Y, -1), "at least 0"),
+        (reference.fit_ridge, (X, Y, np.nan), "finite"),
+        (reference.plot_ridge_path, ([0, 1], [2, 1], None), "positive"),
+    ],
+)
+def test_bad_input_is_named(function, inputs, message):
+    with pytest.raises(ValueError, match=message):
+        function(*inputs)
