@@ -1,0 +1,36 @@
+"""The course's settings, read by `course` and by nbgrader's own commands."""
+
+from pathlib import Path
+
+from course_utils.grading.plugin import plug_into_nbgrader
+
+c = get_config()  # noqa: F821
+plug_into_nbgrader(c, Path(__file__).parent)
+c.CourseDirectory.course_id = "regression"
+c.ExportApp.plugin_class = "course_utils.classroom.nbgrader_export.GradesCsv"
+
+# What one submission may use. Honest work takes under a second and a few megabytes.
+c.Limits.call_seconds = 10  # for one function, on all of its inputs
+c.Limits.cell_seconds = 30
+c.Limits.notebook_seconds = 300  # after this, only the exercises still run
+c.Limits.memory_mb = 2000
+c.Limits.output_mb = 2  # kept from one cell
+c.Limits.files_mb = 100  # written to the scratch folder
+c.Limits.processes = 32
+c.Limits.upload_mb = 100
+
+# Confining students' code needs Linux. Elsewhere, True lets it run with all of your rights.
+c.Grading.allow_unconfined = False
+# True puts each written question's model answer and rubric in students' feedback.
+c.Grading.show_model_answers = False
+# False runs the lesson's own figures and tables for every student. Scores are the same.
+c.Grading.skip_display_cells = True
+# False starts each kernel from nothing, as on macOS and Windows. Scores are the same.
+c.Grading.fork_kernels = True
+
+# Late work is reported but not penalised. To take 10% of the score for each day begun:
+# c.AssignLatePenalties.plugin_class = "course_utils.grading.late_policy.PercentPerDay"
+# c.PercentPerDay.percent = 10
+
+# For nbgrader's exchange, a folder that you and your students can all write to:
+# c.Exchange.root = "/srv/nbgrader/exchange"

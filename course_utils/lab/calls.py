@@ -75,7 +75,7 @@ def call(function: Callable[..., object], inputs: list[Json], picture: bool = Fa
         changed = (i for i, value in data.items() if json.dumps(encode(value)) != before[i])
         return {**outcome, "changed": next(changed, None)}
     except (Exception, SystemExit) as error:
-        return {"failure": _describe(error)}
+        return {"failure": describe(error)}
 
 
 def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) -> Json:
@@ -104,7 +104,8 @@ def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) 
             plt.close(number)
 
 
-def _describe(error: BaseException) -> list[str]:
+def describe(error: BaseException) -> list[str]:
+    """The fields of a Failure."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [
         frame

@@ -38,6 +38,8 @@ def difference(expected: Any, actual: Any, tolerance: Tolerance) -> str | None:
     match expected:
         case Fit() if isinstance(actual, Fit):
             return difference(expected.coefficients, actual.coefficients, tolerance)
+        case Opaque() if expected == actual:
+            return None
         case [Drawing(), *_]:
             return drawings_difference(expected, actual)
         case pd.DataFrame():
@@ -54,7 +56,7 @@ def difference(expected: Any, actual: Any, tolerance: Tolerance) -> str | None:
         return _number_difference(wanted, given, tolerance)
     if isinstance(expected, SEQUENCES) and isinstance(actual, SEQUENCES):
         if len(expected) != len(actual):
-            return f"It returned {len(actual)} items where {len(expected)} were expected."
+            return f"The result has length {len(actual)}, and should have {len(expected)}."
         return _first_difference(zip(expected, actual, strict=True), tolerance)
     return f"It returned {_kind(actual)} where {_kind(expected)} was expected."
 
@@ -139,7 +141,7 @@ def _set_difference(
     expected: frozenset[Any], actual: list[Any], tolerance: Tolerance
 ) -> str | None:
     if len(expected) != len(actual):
-        return f"It returned {len(actual)} items where {len(expected)} were expected."
+        return f"The result has length {len(actual)}, and should have {len(expected)}."
     if all(any(difference(a, b, tolerance) is None for b in actual) for a in expected):
         return None
     return "The items are not the expected ones."

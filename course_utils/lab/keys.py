@@ -96,7 +96,9 @@ class Key:
                 if outcome.failure:
                     return self._failure(outcome, details, reveal)
                 if not reveal:
-                    problem = f"It failed on inputs that you have not seen ({case.group})."
+                    problem = (
+                        f"It failed on inputs that you have not seen ({case.group}). {problem}"
+                    )
                 return Verdict("wrong", problem, details)
         return Verdict("right", "It gave the expected result on every input.")
 

@@ -4,12 +4,67 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
-from course_utils.reference.arrays import Array, column_names, matrix, same_rows, vector
+from course_utils.reference.arrays import (
+    Array,
+    column_names,
+    like,
+    matrix,
+    numbers,
+    same_rows,
+    vector,
+    vectors,
+)
 
-__all__ = ["design_matrix", "fit_ols"]
+__all__ = [
+    "design_matrix",
+    "fit_ols",
+    "intercept",
+    "plot_fit",
+    "predict",
+    "predict_many",
+    "predict_mass",
+    "residuals",
+    "slope",
+]
+
+
+def predict(x: ArrayLike, b0: float, b1: float) -> Any:
+    """The height of a line at each x: ŷ = b₀ + b₁x."""
+    return like(x, numbers(b0, "b0") + numbers(b1, "b1") * numbers(x, "x"))
+
+
+def residuals(y: ArrayLike, y_hat: ArrayLike) -> Any:
+    """y − ŷ: positive where the prediction is too low."""
+    actual, predicted = vectors(y=y, y_hat=y_hat)
+    return like(y, actual - predicted)
+
+
+def slope(x: ArrayLike, y: ArrayLike) -> float:
+    """The least-squares slope of y on x: Σ(x − x̄)(y − ȳ) / Σ(x − x̄)²."""
+    x, y = vectors(x=x, y=y)
+    if np.ptp(x) == 0:
+        raise ValueError("x is constant, so the slope is undefined")
+    dx, dy = x - x.mean(), y - y.mean()
+    return float(np.sum(dx * dy) / np.sum(dx**2))
+
+
+def intercept(x: ArrayLike, y: ArrayLike, b1: float) -> float:
+    """The intercept that minimises the RSS among lines of slope b₁: ȳ − b₁x̄."""
+    x, y = vectors(x=x, y=y)
+    return float(y.mean() - numbers(b1, "b1") * x.mean())
+
+
+def plot_fit(x: ArrayLike, y: ArrayLike, b0: float, b1: float, ax: Axes) -> None:
+    """Draw the points, and the line ŷ = b₀ + b₁x across their range."""
+    x, y = vectors(x=x, y=y)
+    ends = np.array([x.min(), x.max()])
+    ax.scatter(x, y)
+    ax.plot(ends, predict(ends, b0, b1), color="black")
+    ax.set(xlabel="Predictor", ylabel="Response")
 
 
 def design_matrix(X: ArrayLike) -> Any:
@@ -52,3 +107,25 @@ def fit_ols(X: ArrayLike, y: ArrayLike) -> Any:
     if (names := column_names(X)) is None:
         return coefficients
     return pd.Series(coefficients, index=["Intercept", *names])
+
+
+def predict_many(X: ArrayLike, coefficients: ArrayLike) -> Any:
+    """ŷ = b₀ + b₁x₁ + … + bₖxₖ for each row of X, which has no column of ones."""
+    design, b = np.asarray(design_matrix(X)), vector(coefficients, "coefficients")
+    if len(b) != design.shape[1]:
+        raise ValueError("coefficients must hold an intercept, then a slope for each column of X")
+    labels = list(coefficients.index[1:]) if isinstance(coefficients, pd.Series) else []
+    names = column_names(X)
+    if names and any(isinstance(label, str) for label in labels) and labels != names:
+        raise ValueError(f"the slopes are for {labels}, but the columns of X are {names}")
+    return like(X, design @ b)
+
+
+def predict_mass(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    """The body mass of `new` penguins, by least squares on flipper length and bill length.
+
+    A row of `train` is left out only if it lacks one of those three measurements.
+    """
+    predictors, response = ["flipper_length_mm", "bill_length_mm"], "body_mass_g"
+    measured = train.dropna(subset=[*predictors, response])
+    return predict_many(new[predictors], fit_ols(measured[predictors], measured[response]))

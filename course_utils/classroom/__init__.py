@@ -1,0 +1,1 @@
+"""The instructor's side: intake, exports, the class report and the demo."""

@@ -1,0 +1,63 @@
+"""The `course` command: argument parsing and printing only.
+
+Each command imports what it needs when it runs, so that `--help` and quick commands stay quick.
+"""
+
+import os
+import subprocess
+import sys
+
+import typer
+
+from course_utils.cli import classroom, learning, teaching
+from course_utils.cli.printing import problem
+from course_utils.grading.course import CourseError, find_root
+from course_utils.kernel.launcher import PACKAGE
+
+app = typer.Typer(
+    help="An auto-graded course on linear regression.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for panel, commands in {
+    "Learn": [learning.study, learning.progress],
+    "Set up a class": [
+        teaching.demo,
+        teaching.init,
+        teaching.build,
+        learning.handout,
+        classroom.gradescope,
+    ],
+    "Each week": [
+        classroom.collect,
+        teaching.grade,
+        teaching.feedback,
+        classroom.export,
+        teaching.report,
+        teaching.extend,
+    ],
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def main() -> None:
+    _defer_to_the_checkout()
+    try:
+        app(prog_name="course")
+    except CourseError as error:
+        problem(str(error))
+        sys.exit(1)
+    except OSError as error:
+        problem(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(1)
+
+
+def _defer_to_the_checkout() -> None:
+    """In a course that has its own course_utils, edits to that copy must be the ones that count."""
+    root = find_root()
+    own = root and (root / PACKAGE.name).resolve()
+    if own and own != PACKAGE and (own / "__main__.py").is_file():
+        command = [sys.executable, "-P", "-m", PACKAGE.name, *sys.argv[1:]]
+        sys.exit(subprocess.call(command, env=os.environ | {"PYTHONPATH": str(root)}))

@@ -1,0 +1,48 @@
+"""Printing. Names and messages may come from students, so they are never read as markup."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab's name or number.")]
+AnyLab = Annotated[
+    str | None, typer.Argument(metavar="[LAB]", help="A lab's name or number. Default: all.")
+]
+
+
+def say(message: str) -> None:
+    Console().print(_plain(message), soft_wrap=True)
+
+
+def problem(message: str) -> None:
+    Console(stderr=True).print(_plain(message), soft_wrap=True, style="red")
+
+
+def table(title: str, headings: list[str], rows: Iterable[Iterable[object]]) -> None:
+    grid = Table(box=None, pad_edge=False)
+    for heading in headings:
+        grid.add_column(heading, overflow="fold")
+    for row in rows:
+        grid.add_row(*(_plain(str(cell)) for cell in row))
+    Console().print(Text("\n") + _plain(title), style="bold", soft_wrap=True)
+    Console().print(grid)
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it from here."""
+    with contextlib.suppress(ValueError):
+        return min(os.path.relpath(path), str(path), key=len)
+    return str(path)
+
+
+def _plain(text: str) -> Text:
+    """Control characters could rewrite the terminal."""
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text))

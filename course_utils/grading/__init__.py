@@ -1,0 +1,1 @@
+"""Building, repairing, running, recording and explaining: the one grading pipeline."""

@@ -1,0 +1,45 @@
+"""Small helpers for files that must be whole, and for noticing when they change."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+CLUTTER = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv"}
+
+
+def is_clutter(name: str) -> bool:
+    return name in CLUTTER or name.startswith("._")
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """Every file and link below `folder`, in a fixed order. Links are never followed."""
+    with os.scandir(folder) as entries:
+        found = sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries)
+    for name, is_folder in found:
+        if not is_clutter(name):
+            yield from files_in(folder / name) if is_folder else [folder / name]
+
+
+def digest(*parts: str | bytes) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="replace") if isinstance(part, str) else part
+        total.update(len(data).to_bytes(8))
+        total.update(data)
+    return total.hexdigest()[:32]
+
+
+def digest_folder(folder: Path, pattern: str = "*") -> str:
+    paths = [path for path in files_in(folder) if path.match(pattern)]
+    return digest(
+        *(digest(path.relative_to(folder).as_posix(), path.read_bytes()) for path in paths)
+    )
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so that a kill leaves the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    partial.replace(path)

@@ -1,0 +1,175 @@
+"""Where each student stands in a lab: the one reading of the gradebook that all pages share."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from course_utils.grading.course import Course
+from course_utils.grading.gradebook import Gradebook
+from course_utils.grading.labs import Item, Lab
+from course_utils.grading.marks import Mark
+from course_utils.grading.submissions import read_upload
+
+# SQLAlchemy stores an interval as that long after this time.
+EPOCH = datetime(1970, 1, 1)
+
+
+class State(StrEnum):
+    GRADED = "graded"
+    AWAITING_MARKS = "awaiting manual marks"
+    NOT_GRADABLE = "not gradable"
+    OUT_OF_DATE = "not graded yet"
+    MISSING = "not submitted"
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    first_name: str | None = None
+    last_name: str | None = None
+    email: str | None = None
+    lms_user_id: str | None = None
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, [self.first_name, self.last_name])) or self.id
+
+
+@dataclass(frozen=True)
+class Score:
+    """An item's points, a marker's included. They are None while a marker must look at it."""
+
+    item: Item
+    mark: Mark
+    points: float | None
+    comment: str = ""
+    needs_remark: bool = False
+
+
+@dataclass
+class Result:
+    """Only work that is graded or awaiting marks has `scores`. Times are in UTC."""
+
+    student: Student
+    state: State
+    problem: str = ""
+    notes: list[str] = field(default_factory=list)
+    scores: list[Score] = field(default_factory=list)
+    submitted: datetime | None = None
+    due: datetime | None = None
+    extension: timedelta = timedelta()
+    marked_late: bool = False
+    penalty: float = 0
+
+    @property
+    def late_by(self) -> timedelta:
+        if self.submitted and self.due:
+            return max(self.submitted - self.due - self.extension, timedelta())
+        return timedelta()
+
+    @property
+    def is_late(self) -> bool:
+        """By the clock if the times are known, and otherwise by the LMS's word."""
+        return (
+            bool(self.late_by)
+            if self.submitted and self.due
+            else self.marked_late and not self.extension
+        )
+
+    @property
+    def earned(self) -> float:
+        """The points given so far, before any late penalty."""
+        return round(sum(score.points or 0 for score in self.scores), 2)
+
+    @property
+    def total(self) -> float | None:
+        """The final score. Work that is not wholly graded has none, and is never a 0."""
+        return round(self.earned - self.penalty, 2) if self.state is State.GRADED else None
+
+
+def read_results(course: Course, gradebook: Gradebook, lab: Lab) -> list[Result]:
+    """A result for every student in the gradebook or in submitted/, before late penalties."""
+
+    def by_student(query: str) -> dict[str, Any]:
+        return {row["student"]: row for row in gradebook.db.execute(query, [lab.name])}
+
+    states = by_student("SELECT * FROM course_state WHERE lab = ?")
+    submissions = by_student("""
+        SELECT student_id AS student, timestamp, extension FROM submitted_assignment
+        JOIN assignment ON assignment.id = assignment_id WHERE name = ?
+    """)
+    [[due]] = gradebook.db.execute("SELECT duedate FROM assignment WHERE name = ?", [lab.name])
+    grades, comments = _cell_rows(gradebook, lab, "grade"), _cell_rows(gradebook, lab, "comment")
+    roster = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
+    submitters = set(course.submitters(lab.name))
+    students = {name: Student(name) for name in submitters}
+    students |= {row["id"]: Student(*row) for row in gradebook.db.execute(roster)}
+
+    results = []
+    for name in sorted(students.keys() - course.excluded):
+        result = Result(students[name], State.MISSING, due=_time(due))
+        results.append(result)
+        state = states.get(name)
+        if submission := submissions.get(name):
+            result.submitted = _time(submission["timestamp"])
+            result.extension = (_time(submission["extension"]) or EPOCH) - EPOCH
+        if name in submitters:
+            upload = read_upload(course, lab.name, name)
+            result.state, result.marked_late = State.OUT_OF_DATE, upload.marked_late
+            if not state or (state["version"], state["fingerprint"]) != (
+                lab.version,
+                upload.fingerprint,
+            ):
+                continue
+        # Otherwise the work has been archived or deleted, and what was recorded stands.
+        if state and state["problem"]:
+            result.state, result.problem = State.NOT_GRADABLE, state["problem"]
+        elif state and all(item.key in grades[name] for item in lab.items):
+            marks = json.loads(state["marks"])
+            result.notes = json.loads(state["notes"])
+            result.scores = [
+                _score(item, Mark(**marks[item.key]), grades[name], comments[name])
+                for item in lab.items
+            ]
+            waiting = any(score.points is None for score in result.scores)
+            result.state = State.AWAITING_MARKS if waiting else State.GRADED
+        elif state and grades[name]:
+            result.state = State.OUT_OF_DATE
+    return results
+
+
+def _score(item: Item, mark: Mark, grades: dict[str, Any], comments: dict[str, Any]) -> Score:
+    grade = grades[item.key]
+    manual = grade["manual_score"]
+    points = grade["auto_score"] if manual is None else manual
+    points = (
+        None
+        if grade["needs_manual_grade"] or points is None
+        else points + (grade["extra_credit"] or 0)
+    )
+    comment = comments.get(f"{item.notebook}/{item.answer_id}")
+    text = comment and comment["manual_comment"]
+    return Score(item, mark, points, text or "", needs_remark=points is None and manual is not None)
+
+
+def _cell_rows(gradebook: Gradebook, lab: Lab, table: str) -> dict[str, dict[str, Any]]:
+    query = f"""
+        SELECT student_id, notebook.name || '/' || base_cell.name AS key, {table}.* FROM {table}
+        JOIN base_cell ON base_cell.id = cell_id
+        JOIN notebook ON notebook.id = base_cell.notebook_id
+        JOIN assignment ON assignment.id = notebook.assignment_id
+        JOIN submitted_notebook AS copy ON copy.id = {table}.notebook_id
+        JOIN submitted_assignment AS submission ON submission.id = copy.assignment_id
+        WHERE assignment.name = ?
+    """
+    rows: dict[str, dict[str, Any]] = defaultdict(dict)
+    for row in gradebook.db.execute(query, [lab.name]):
+        rows[row["student_id"]][row["key"]] = row
+    return rows
+
+
+def _time(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored) if stored else None

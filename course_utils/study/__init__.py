@@ -1,0 +1,1 @@
+"""The learner's side: the work folder, progress and the handout."""

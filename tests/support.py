@@ -1,0 +1,92 @@
+"""Small courses and submissions for tests."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from course_utils.grading import batch
+from course_utils.grading.course import Course
+from course_utils.grading.labs import load_lab
+from course_utils.grading.lateness import final_results
+from course_utils.grading.notebooks import serialise
+
+ROOT = Path(__file__).parent.parent
+LAB = "06-bias-variance"
+NOTEBOOK = "bias-variance.ipynb"
+AUTOMATIC_POINTS = 18
+
+
+def make_course(folder, labs=(LAB,), settings=""):
+    """A course that has some of the real labs, and `settings` added to its configuration."""
+    for lab in labs:
+        shutil.copytree(ROOT / "source" / lab, folder / "source" / lab)
+    folder.mkdir(exist_ok=True)
+    config = (ROOT / "nbgrader_config.py").read_text("utf-8")
+    (folder / "nbgrader_config.py").write_text(f"{config}\n{settings}\n", "utf-8")
+    return Course(folder)
+
+
+def solved(course, lab=LAB, **answers):
+    """A solved notebook as a dict, with some answers replaced by grade_id."""
+    [skeleton] = load_lab(course, lab).notebooks
+    model = {c.grade_id: skeleton.model_answer(c.grade_id) for c in skeleton.cells if c.is_answer}
+    return _as_dict(skeleton.answered(model | answers), skeleton)
+
+
+def released(course, lab=LAB):
+    [skeleton] = load_lab(course, lab).notebooks
+    return _as_dict(skeleton.cells, skeleton)
+
+
+def _as_dict(cells, skeleton):
+    notebook = json.loads(serialise(cells, skeleton.metadata))
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return notebook
+
+
+def submit(course, student, content, name=NOTEBOOK, lab=LAB):
+    """Hand in a notebook dict, text or bytes."""
+    path = course.submitted / student / lab / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    content = json.dumps(content, indent=1) if isinstance(content, dict) else content
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def grade(course, lab=LAB, **options):
+    """Grade, and return each student's result."""
+    batch.grade(course, [lab], trusted=True, **options)
+    return results(course, lab)
+
+
+def results(course, lab=LAB):
+    return {result.student.id: result for result in final_results(course, lab)[1]}
+
+
+def mark_by_hand(course, student, grade_id, points, comment=None, lab=LAB):
+    """What the formgrader does, through nbgrader's API."""
+    from nbgrader.api import Gradebook
+
+    [notebook] = load_lab(course, lab).notebooks
+    with Gradebook(f"sqlite:///{course.gradebook}", course.id) as gradebook:
+        found = gradebook.find_grade(grade_id, notebook.name, lab, student)
+        found.manual_score, found.needs_manual_grade = points, False
+        if comment:
+            gradebook.find_comment(grade_id, notebook.name, lab, student).manual_comment = comment
+        gradebook.db.commit()
+
+
+def command(folder, *arguments, program="course_utils", **options):
+    """Run `course`, or another module's command line, in `folder`."""
+    return subprocess.run(
+        [sys.executable, "-m", program, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf-8",
+        **options,
+    )
