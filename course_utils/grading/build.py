@@ -69,6 +69,7 @@ def _key_faults(key: Key) -> Iterator[str]:
 
 
 def _guessable(hidden: Key, practice: Key) -> Iterator[str]:
-    for known in [*practice.cases, hidden.cases[0]]:
+    # A plot is slow to judge and cannot be guessed, so one hidden input is enough for it.
+    for known in practice.cases + ([] if hidden.is_plot else hidden.cases[:1]):
         if hidden.credit([Outcome(known.answer)] * len(hidden.cases)):
             yield f"a constant earns points for {hidden.name}; vary its first group of inputs"
