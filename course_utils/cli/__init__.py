@@ -3,14 +3,13 @@
 Each command imports what it needs when it runs, so that `--help` and quick commands stay quick.
 """
 
-import os
-import subprocess
 import sys
 
 import typer
 
 from course_utils.cli import classroom, learning, teaching
 from course_utils.cli.printing import problem
+from course_utils.cli.processes import run_module
 from course_utils.grading.course import CourseError, find_root
 from course_utils.kernel.launcher import PACKAGE
 
@@ -32,6 +31,7 @@ for panel, commands in {
     "Each week": [
         classroom.collect,
         teaching.grade,
+        teaching.mark,
         teaching.feedback,
         classroom.export,
         teaching.report,
@@ -59,5 +59,4 @@ def _defer_to_the_checkout() -> None:
     root = find_root()
     own = root and (root / PACKAGE.name).resolve()
     if own and own != PACKAGE and (own / "__main__.py").is_file():
-        command = [sys.executable, "-P", "-m", PACKAGE.name, *sys.argv[1:]]
-        sys.exit(subprocess.call(command, env=os.environ | {"PYTHONPATH": str(root)}))
+        run_module(PACKAGE.name, sys.argv[1:], PYTHONPATH=str(root))

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TaskID
 
 from course_utils.cli.printing import AnyLab, LabName, problem, say, shown, table
+from course_utils.cli.processes import open_jupyterlab
 from course_utils.grading.course import Course, CourseError
 
 if TYPE_CHECKING:
@@ -79,6 +80,19 @@ def grade(
         graded = batch.grade(course, course.lab_names(lab), student, force, jobs, progress=progress)
     if sum(map(_summarise, graded)):
         raise typer.Exit(1)
+
+
+def mark(
+    options: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- JUPYTERLAB OPTIONS]", show_default=False)
+    ] = None,
+) -> None:
+    """Open the formgrader, to mark written answers."""
+    from course_utils.grading.lateness import submitted_results
+
+    course = Course.find()
+    submitted_results(course, None)  # Also creates the gradebook, which the formgrader needs.
+    open_jupyterlab(course.root, "/formgrader/gradebook", options or [])
 
 
 def feedback(

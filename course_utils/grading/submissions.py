@@ -13,7 +13,7 @@ from course_utils.grading.files import digest, files_in
 from course_utils.grading.labs import Lab, Skeleton
 from course_utils.grading.matching import defined_functions
 from course_utils.grading.notebooks import Cell, Unreadable, parse
-from course_utils.kernel.limits import MEGABYTE
+from course_utils.kernel.limits import MEGABYTE, Limits
 
 MAX_FILES = 1000
 TIMESTAMP_FILE = "timestamp.txt"
@@ -67,13 +67,17 @@ def read_upload(course: Course, lab: str, student: str) -> Upload:
     folder = course.submitted / student / lab
     if folder.is_symlink() or folder.parent.is_symlink():
         return Upload(problem="The submission's folder is a link, and links are never followed.")
+    return read_folder(folder, course.limits)
+
+
+def read_folder(folder: Path, limits: Limits) -> Upload:
     upload, size = Upload(), 0
     try:
         for count, path in enumerate(files_in(folder), start=1):
             name = path.relative_to(folder).as_posix()
             size += path.lstat().st_size
-            if size > course.limits.upload_mb * MEGABYTE or count > MAX_FILES:
-                limit = f"{course.limits.upload_mb} MB in {MAX_FILES:,} files"
+            if size > limits.upload_mb * MEGABYTE or count > MAX_FILES:
+                limit = f"{limits.upload_mb} MB in {MAX_FILES:,} files"
                 return Upload(problem=f"The submission is larger than the limit of {limit}.")
             if path.is_symlink() or not path.is_file():
                 upload.links.append(name)

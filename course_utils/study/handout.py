@@ -1,0 +1,68 @@
+"""One zip with all that an enrolled student needs, and nothing else."""
+
+import importlib.metadata
+import io
+import json
+import re
+import zipfile
+from pathlib import Path
+
+from course_utils.grading.build import build
+from course_utils.grading.course import Course
+from course_utils.grading.files import files_in, write_whole
+from course_utils.grading.notebooks import Cell, serialise
+from course_utils.kernel.launcher import PACKAGE
+from course_utils.study.start_page import START_PAGE, WELCOME, contents
+
+DISTRIBUTION = "regression-course"
+STUDENTS_NEED = "ipython ipywidgets jupyterlab matplotlib numpy pandas scipy seaborn statsmodels"
+PROJECT = """\
+[build-system]
+requires = ["hatchling>=1.25,<2"]
+build-backend = "hatchling.build"
+
+[project]
+name = "{name}-student"
+version = "{version}"
+requires-python = ">=3.11"
+dependencies = {dependencies}
+
+[tool.hatch.build]
+packages = ["course_utils"]
+"""
+
+
+def write_handout(course: Course, names: list[str]) -> Path:
+    """Verify and release the labs, then pack them."""
+    labs = build(course, names)
+    welcome = Cell("welcome", "markdown", f"{WELCOME}\n\n{contents(labs)}")
+    files = {
+        "pyproject.toml": _project().encode(),
+        f"labs/{START_PAGE}": serialise([welcome], labs[0].notebooks[0].metadata).encode(),
+        f"{PACKAGE.name}/__init__.py": (PACKAGE / "__init__.py").read_bytes(),
+    }
+    folders = {"": Path(__file__).parent / "handout_files", f"{PACKAGE.name}/lab/": PACKAGE / "lab"}
+    folders |= {f"labs/{lab.name}/": course.release / lab.name for lab in labs}
+    for prefix, folder in folders.items():
+        for path in files_in(folder):
+            files[prefix + path.relative_to(folder).as_posix()] = path.read_bytes()
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(f"{DISTRIBUTION}/{name}", content)
+    path = course.root / "exports" / "handout.zip"
+    write_whole(path, buffer.getvalue())
+    return path
+
+
+def _project() -> str:
+    installed = importlib.metadata.distribution(DISTRIBUTION)
+    needed = [
+        requirement
+        for requirement in installed.requires or []
+        if re.split(r"[<>=;\[ ]", requirement)[0] in STUDENTS_NEED.split()
+    ]
+    return PROJECT.format(
+        name=DISTRIBUTION, version=installed.version, dependencies=json.dumps(needed)
+    )

@@ -1,0 +1,95 @@
+"""The learner's work/ folder. A notebook in it is never replaced without being kept."""
+
+import itertools
+import json
+from pathlib import Path
+from typing import Any, Self
+
+from course_utils.grading.course import Course, CourseError, find_root, template
+from course_utils.grading.files import digest, write_whole
+from course_utils.grading.labs import Lab, load_lab
+from course_utils.grading.notebooks import Unreadable, parse, serialise
+from course_utils.grading.release import release_files
+from course_utils.grading.repair import repair
+from course_utils.lab.folder import CHECKS_FILE, SOLUTIONS_FILE
+
+FORMAT = 1
+STATE_FILE = ".study.json"
+EARLIER = "earlier"
+
+
+class Workspace:
+    def __init__(self, course: Course, folder: Path) -> None:
+        self.course, self.folder = course, folder
+        self.labs = [load_lab(course, name) for name in course.lab_names()]
+        path = folder / STATE_FILE
+        try:
+            self.state: dict[str, Any] = json.loads(path.read_bytes())
+        except (FileNotFoundError, ValueError):
+            # It holds only what can be worked out again.
+            self.state = {"format": FORMAT, "copied": {}, "scores": {}}
+        if self.state["format"] > FORMAT:
+            raise CourseError(f"{folder} was made by a newer release of the course. Upgrade first.")
+
+    @classmethod
+    def find(cls, must_exist: bool = False) -> Self:
+        """In a course folder, its work/. Anywhere else, a work/ for the labs as shipped."""
+        if root := find_root():
+            folder = root / "work"
+        else:
+            above = [Path.cwd(), *Path.cwd().parents]
+            folder = next((f for f in above if (f / STATE_FILE).is_file()), Path.cwd() / "work")
+        if must_exist and not folder.is_dir():
+            raise CourseError("There is no work/ folder here yet. Start with `course study`.")
+        return cls(Course(root) if root else Course(template(), folder / ".cache"), folder)
+
+    def save(self) -> None:
+        write_whole(self.folder / STATE_FILE, json.dumps(self.state, indent=1))
+
+    def copy_labs(self) -> None:
+        """Add whatever is missing, and refresh the files that are not the learner's to edit."""
+        for lab in self.labs:
+            for name, content in release_files(self.course, lab).items():
+                path = self.folder / lab.name / name
+                if name == CHECKS_FILE or not path.exists():
+                    write_whole(path, content)
+                    if name.endswith(".ipynb"):
+                        self.state["copied"][lab.name] = _edition(lab)
+            write_whole(self.folder / lab.name / SOLUTIONS_FILE, json.dumps(_solutions(lab)))
+        self.save()
+
+    def is_outdated(self, lab: Lab) -> bool:
+        """Whether the lab has been corrected since the learner's copy was made."""
+        return self.state["copied"].get(lab.name) != _edition(lab)
+
+    def update(self, lab: Lab) -> list[Path]:
+        """Move the learner's answers into the current lab. Return where the old files are kept."""
+        kept = []
+        for skeleton in lab.notebooks:
+            path = self.folder / lab.name / f"{skeleton.name}.ipynb"
+            old = path.read_bytes()
+            try:
+                cells = repair(skeleton, parse(old)).cells
+            except Unreadable as error:
+                raise CourseError(f"{path} {error}. It was left as it is.") from error
+            copies = (path.parent / EARLIER / f"{path.stem}-{n}.ipynb" for n in itertools.count(1))
+            kept.append(next(copy for copy in copies if not copy.exists()))
+            write_whole(kept[-1], old)
+            write_whole(path, serialise(cells, skeleton.metadata))
+        self.state["copied"][lab.name] = _edition(lab)
+        self.save()
+        return kept
+
+
+def _edition(lab: Lab) -> str:
+    return digest(*(cell.source for notebook in lab.notebooks for cell in notebook.cells))
+
+
+def _solutions(lab: Lab) -> dict[str, str]:
+    """Markdown for each answer cell."""
+    return {
+        cell.grade_id: f"```python\n{answer}\n```" if cell.kind == "code" else answer
+        for notebook in lab.notebooks
+        for cell in notebook.cells
+        if cell.is_answer and (answer := notebook.model_answer(cell.grade_id))
+    }
