@@ -7,11 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from course_utils.grading import batch
 from course_utils.grading.course import Course
 from course_utils.grading.labs import load_lab
 from course_utils.grading.lateness import final_results
 from course_utils.grading.notebooks import serialise
+from course_utils.kernel.launcher import confinement_problem
 
 ROOT = Path(__file__).parent.parent
 LAB = "06-bias-variance"
@@ -80,13 +83,53 @@ def mark_by_hand(course, student, grade_id, points, comment=None, lab=LAB):
         gradebook.db.commit()
 
 
-def command(folder, *arguments, program="course_utils", **options):
+def command(folder, *arguments, program="course_utils", path=None, **options):
     """Run `course`, or another module's command line, in `folder`."""
+    path = path or os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1", "PATH": path}
+    del environment["MPLBACKEND"]
     return subprocess.run(
         [sys.executable, "-m", program, *map(str, arguments)],
         cwd=folder,
-        env=os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1"},
+        env=environment,
         capture_output=True,
         encoding="utf-8",
         **options,
     )
+
+
+def lost(result):
+    """The functions and tests on which a graded student lost points."""
+    assert result.scores, result.problem
+    return {
+        score.item.function or score.item.grade_id
+        for score in result.scores
+        if score.item.kind != "manual" and score.points < score.item.points
+    }
+
+
+def mark_of(result, name):
+    [mark] = (s.mark for s in result.scores if name in (s.item.function, s.item.grade_id))
+    return mark
+
+
+def told(result):
+    """All that a student is told about what went wrong."""
+    return " ".join([*result.notes, *(score.mark.message for score in result.scores)])
+
+
+def edit_source(course, change, lab=LAB):
+    """Apply `change` to the instructor's notebook, as a dict."""
+    [path] = (course.source / lab).glob("*.ipynb")
+    notebook = json.loads(path.read_bytes())
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    change(notebook)
+    path.write_text(json.dumps(notebook), "utf-8")
+
+
+RIGHT_BIAS = "def bias(y, y_hat):\n    return np.mean(y_hat - y)"
+WRONG_BIAS = "def bias(y, y_hat):\n    return np.mean(y - y_hat)"
+STUB_BIAS = "def bias(y, y_hat):\n    raise NotImplementedError()"
+
+needs_confinement = pytest.mark.skipif(bool(confinement_problem()), reason="needs Landlock")

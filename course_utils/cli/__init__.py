@@ -4,6 +4,7 @@ Each command imports what it needs when it runs, so that `--help` and quick comm
 """
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for panel, commands in {
+COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Learn": [learning.study, learning.progress],
     "Set up a class": [
         teaching.demo,
@@ -37,7 +38,8 @@ for panel, commands in {
         teaching.report,
         teaching.extend,
     ],
-}.items():
+}
+for panel, commands in COMMANDS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 

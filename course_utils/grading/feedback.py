@@ -26,7 +26,7 @@ def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str,
         for cell in notebook.cells
         if cell.kind != "code"
     }
-    pages = {}
+    pages: dict[str, Path] = {}
     for result in results:
         student = result.student.id
         folder = course.feedback / student / lab.name

@@ -139,7 +139,8 @@ class Gradebook:
         }
         cells = """
             SELECT notebook.id, notebook.name, base_cell.id, base_cell.name, type FROM base_cell
-            JOIN notebook ON notebook.id = notebook_id JOIN assignment ON assignment.id = assignment_id
+            JOIN notebook ON notebook.id = notebook_id
+            JOIN assignment ON assignment.id = assignment_id
             WHERE assignment.name = ?
         """
         copies: dict[str, str] = {}

@@ -90,7 +90,7 @@ def serialise(cells: list[Cell], metadata: dict[str, Any]) -> str:
     """A notebook file, laid out as Jupyter saves one."""
     stored = []
     for cell in cells:
-        entry = {
+        entry: dict[str, Any] = {
             "id": cell.id,
             "cell_type": cell.kind,
             "metadata": cell.metadata,
@@ -111,7 +111,7 @@ def _cell(raw: dict[str, Any]) -> Cell:
     text = text.encode(errors="replace").decode().replace("\r\n", "\n")
     kind = raw.get("cell_type")
     if kind == "heading":
-        text = f"{'#' * level if (level := raw.get('level')) in range(1, 7) else '#'} {text}"
+        text = f"## {text}"
     metadata = _mapping(raw.get("metadata"))
     attachments = {
         name: {

@@ -74,9 +74,9 @@ class Kernel:
         match self._ask({"function": function, "inputs": inputs}, seconds):
             case {"outcomes": None}:
                 return None
-            case {"outcomes": list(replies)} if len(replies) == len(inputs):
+            case {"outcomes": [dict(first), *_] as replies} if len(replies) == len(inputs):
                 outcomes = [self._outcome(reply) for reply in replies]
-                return Calls(outcomes, picture_of(replies[0].get("picture")))
+                return Calls(outcomes, picture_of(first.get("picture")))
         raise Stopped(DIED)
 
     def _outcome(self, reply: Any) -> Outcome:

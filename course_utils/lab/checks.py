@@ -43,7 +43,7 @@ def ready(*functions: Callable[..., object]) -> bool:
         if _verdict(key, function).status != "right"
     ]
     if waiting:
-        Card("waiting", f"Run this cell again once {' and '.join(waiting)} can pass.").show()
+        Card("waiting", f"Finish {', '.join(waiting)} first, then run this cell again.").show()
     return not waiting
 
 

@@ -34,7 +34,7 @@ def read_axes(ax: Axes) -> Drawing:
     ax.autoscale_view()
 
     def placed(vertices: ArrayLike, transform: Transform) -> np.ndarray:
-        xy = np.ma.filled(np.ma.array(vertices, dtype=float), np.nan).reshape(-1, 2)
+        xy = _unmasked(vertices).reshape(-1, 2)
         if transform is not ax.transData:
             xy = ax.transData.inverted().transform(transform.transform(xy))
         xy = np.where(logged, np.log(np.where(logged, xy, 1)), xy)
@@ -56,7 +56,7 @@ def read_axes(ax: Axes) -> Drawing:
     meshes = [artist for artist in ax.collections if isinstance(artist, QuadMesh | PolyQuadMesh)]
     grid = colour_limits = tick_labels = None
     for heat_map in [*ax.images, *meshes][:1]:
-        grid = np.ma.filled(np.ma.array(heat_map.get_array(), dtype=float), np.nan)
+        grid = _unmasked(heat_map.get_array())
         colour_limits = heat_map.get_clim()
         tick_labels = (
             [label.get_text() for label in ax.get_xticklabels()],
@@ -64,3 +64,7 @@ def read_axes(ax: Axes) -> Drawing:
         )
     labels = (ax.get_xlabel(), ax.get_ylabel())
     return Drawing(np.concatenate(points), lines, grid, colour_limits, tick_labels, labels)
+
+
+def _unmasked(values: object) -> np.ndarray:
+    return np.ma.filled(np.ma.array(values, dtype=float), np.nan)

@@ -16,7 +16,7 @@ import pandas as pd
 
 from course_utils.lab.drawings import BlankAxes, Drawing
 
-MAX_ITEMS = 500_000
+MAX_ITEMS = 200_000
 MAX_DEPTH = 12
 TOO_LARGE = "the value is too large or too deeply nested to be an answer"
 
@@ -51,7 +51,10 @@ def encode(value: object) -> Json:
         spend(1, depth)
 
         def each(items: Any) -> list[Json]:
-            return [walk(item, depth + 1) for item in islice(items, MAX_ITEMS + 1)]
+            taken = list(islice(items, remaining + 1))
+            if len(taken) > remaining:
+                raise ValueError(TOO_LARGE)
+            return [walk(item, depth + 1) for item in taken]
 
         match value:
             case None | bool() | str():
