@@ -52,15 +52,16 @@ def _named_after(lab: Lab, titles: dict[int, str]) -> list[int]:
     ]
 
 
-def maximum(roster: Roster, row: Row, column: int) -> float | None:
-    """None if a Canvas file has no Points Possible."""
+def maximum(roster: Roster, row: Row, column: int) -> float:
     if roster.lms is Lms.MOODLE:
         # In any language, the maximum follows the grade.
         line, column = row.line, roster.columns.get("maximumgrade", column + 1)
     elif roster.points_possible:
         line = roster.points_possible
     else:
-        return None
+        raise CourseError(
+            f"{roster.path.name} has no Points Possible row to scale to. Download it again."
+        )
     text = "".join(roster.rows[line][column : column + 1]).strip()
     if match := NUMBER.fullmatch(text):
         whole = re.sub(r"\D", "", match["whole"])

@@ -48,6 +48,8 @@ class Roster:
         self.points_possible: int | None = None
         if {"id", "section"} <= self.columns.keys():
             self.lms, headings, read = Lms.CANVAS, CANVAS_HEADINGS, self._canvas_row
+            if squashed(self.header[0]) not in ("student", "lastname"):
+                raise CourseError(f"Canvas needs Student as the first column of {path.name}.")
         elif "identifier" in self.columns or self._is_translated_worksheet():
             self.lms, headings, read = Lms.MOODLE, MOODLE_HEADINGS, self._moodle_row
         else:
@@ -115,7 +117,7 @@ class Roster:
 
     def _canvas_row(self, line: int) -> Row | None:
         cells = self.rows[line]
-        if squashed(POINTS_POSSIBLE) in map(squashed, cells[:3]):
+        if squashed(cells[0]) == squashed(POINTS_POSSIBLE):
             self.points_possible = line
             cells[0] = re.sub(POINTS_POSSIBLE, POINTS_POSSIBLE, cells[0], flags=re.IGNORECASE)
             return None

@@ -120,7 +120,7 @@ def _fill(
         if result.total is None or before.upper() == "EX":
             kept += [f"{result.student.id} ({before})"] if before else []
             continue
-        scales.add(out_of := maximum(roster, row, index) or lab.points)
+        scales.add(out_of := maximum(roster, row, index))
         score = result.total * out_of / lab.points if lab.points else 0.0
         if roster.lms is Lms.MOODLE and score > out_of:
             findings.problems.append(

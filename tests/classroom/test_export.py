@@ -98,6 +98,8 @@ def test_a_roster_as_spreadsheets_save_it(upload, saved):
         (CANVAS.encode("cp1252"), "not UTF-8 text.*CSV UTF-8"),
         (CANVAS.encode("utf-16"), "not UTF-8 text"),
         ("", "is empty"),
+        (CANVAS.replace("    Points Possible,,,,1.00,54.00\n", ""), "no Points Possible row"),
+        (CANVAS.replace("Student,ID", "ID,Student"), "Student as the first column"),
         ("name,grade\nana,\n", "neither Canvas's"),
         (CANVAS.replace(",2,", ",1.04E+15,"), "line 4: '1.04E.15' is not a Canvas ID"),
         (CANVAS.replace(",2,", ",1,"), r"line 4: José Núñez \(line 3\) is repeated"),
