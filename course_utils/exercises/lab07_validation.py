@@ -41,7 +41,7 @@ cv_predictions = Exercise(
     example=(*FOUR_ROWS, TWO_FOLDS),
     cases={
         "ordinary": lambda rng: folded_data(rng, 17, 2, int(rng.integers(3, 6))),
-        "one row in each fold": lambda rng: folded_data(rng, 6, 1, 6),
+        "one row in each fold": lambda rng: folded_data(rng, 12, 1, 12),
     },
     draws=2,
     hints=[
@@ -194,6 +194,17 @@ def error_curve(rng: Generator, settings: np.ndarray, steps_back: int) -> Inputs
     return settings, (rng.uniform(10, 30) + se * excess).round(2), (se * spread).round(2)
 
 
+def model_on_the_limit(rng: Generator) -> Inputs:
+    """Whole numbers, so that the tie is exact. The best model's standard error is the largest."""
+    settings, chosen = np.arange(1, 8), int(rng.integers(1, 4))
+    lowest, se = rng.integers(10, 30), rng.integers(3, 6)
+    means = lowest + se + 3.0 * (chosen - np.arange(7))
+    means[chosen + 1 :] = lowest + 1
+    standard_errors = np.full(7, se - 1.0)
+    means[5], standard_errors[5] = lowest, se
+    return settings, means, standard_errors
+
+
 one_se_rule = Exercise(
     reference.one_se_rule,
     example=(np.array([1, 2, 3, 4]), np.array([30.0, 21, 20, 23]), np.array([4.0, 3, 2, 3])),
@@ -201,6 +212,7 @@ one_se_rule = Exercise(
         "degrees": lambda rng: error_curve(rng, np.arange(1, 11), int(rng.integers(1, 4))),
         "penalties, largest first": lambda rng: error_curve(rng, 10.0 ** np.arange(4, -4, -1), 2),
         "no simpler model will do": lambda rng: error_curve(rng, np.arange(1, 9), 0),
+        "a model exactly at the limit": model_on_the_limit,
     },
     hints=[
         "There are two steps: set a limit, then look for a model that meets it.",
@@ -241,6 +253,14 @@ def last_within_the_limit(settings: Array, means: Array, standard_errors: Array)
 )
 def smallest_setting(settings: Array, means: Array, standard_errors: Array) -> float:
     return settings[means <= means.min() + standard_errors[np.argmin(means)]].min()
+
+
+@one_se_rule.mistake(
+    "You passed over a model that is exactly at the limit. The limit is the lowest error plus that "
+    "same model's standard error, and a model that equals it is within it."
+)
+def strict_limit(settings: Array, means: Array, standard_errors: Array) -> float:
+    return settings[means < means.min() + standard_errors[np.argmin(means)]][0]
 
 
 @one_se_rule.mistake("You found the right model, but returned its position. Return its setting.")
@@ -387,7 +407,8 @@ fit_ridge = Exercise(
     },
     hints=[
         "Find the slopes first, from centred data. The intercept follows from them.",
-        "`np.eye` makes the identity matrix, `@` multiplies matrices, and `.T` transposes one.",
+        "The matrix on the left has a row and a column for each predictor, and the penalty goes on "
+        "its diagonal alone. `*` multiplies entry by entry, so matrix products need `@`.",
         "Subtract the column means from `X` and the mean from `y`. Build the two sides of the "
         "equation and solve for the slopes. Then find the intercept, and put it in front.",
     ],
@@ -416,6 +437,15 @@ def intercept_is_the_mean(X: Array, y: Array, penalty: float) -> Array:
 )
 def never_centres(X: Array, y: Array, penalty: float) -> Array:
     slopes = penalised_solution(X, y - y.mean(), penalty)
+    return np.r_[y.mean() - X.mean(axis=0) @ slopes, slopes]
+
+
+@fit_ridge.mistake(
+    "You centred `X` by one mean for the whole table. Each column needs its own: look at the "
+    "`axis` argument."
+)
+def one_mean_for_all_columns(X: Array, y: Array, penalty: float) -> Array:
+    slopes = penalised_solution(X - X.mean(), y - y.mean(), penalty)
     return np.r_[y.mean() - X.mean(axis=0) @ slopes, slopes]
 
 
@@ -524,3 +554,16 @@ def selects_on_the_fold(X: Array, y: Array, folds: Array, count: int) -> Array:
 )
 def never_selects(X: Array, y: Array, folds: Array, count: int) -> Array:
     return out_of_fold(with_ones(X), y, folds)
+
+
+@cv_with_selection.mistake(
+    "You chose the columns without the fold, but then fitted their slopes to every row. The fold "
+    "must be left out of both steps."
+)
+def selects_inside_but_fits_to_every_row(X: Array, y: Array, folds: Array, count: int) -> Array:
+    y_hat = np.zeros(len(y))
+    for fold in np.unique(folds):
+        test = folds == fold
+        design = with_ones(X[:, strongest_predictors(X[~test], y[~test], count)])
+        y_hat[test] = fit_and_predict(design, y, design[test])
+    return y_hat

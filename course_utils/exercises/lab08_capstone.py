@@ -207,7 +207,7 @@ def a_formula(rng: Generator) -> str:
 
 
 def sales_in_folds(rng: Generator) -> Inputs:
-    return a_formula(rng), made_up_sales(rng, 14), rng.permutation(14) % 3
+    return a_formula(rng), made_up_sales(rng, 14), rng.permutation(14) % rng.integers(6, 8)
 
 
 out_of_fold_prices = Exercise(
@@ -322,6 +322,16 @@ def default_level(
     return limits(formula, train, new, 0.05)
 
 
+@price_intervals.mistake(
+    "Your intervals are too wide, because you halved `alpha`. It is the share of misses on both "
+    "sides together, and statsmodels halves it for you."
+)
+def halves_alpha(
+    formula: str, train: pd.DataFrame, new: pd.DataFrame, level: float
+) -> pd.DataFrame:
+    return limits(formula, train, new, (1 - level) / 2)
+
+
 # Columns with so few values that a student might treat them as categories.
 FEW_VALUES = [
     "overall_cond",
@@ -357,7 +367,9 @@ appraise = Exercise(
     draws=1,
     rule="appraisal",
     hints=[
-        "You have written every step. Prepare both tables in the same way, then ask for intervals.",
+        "You have written every step. Prepare both tables in the same way, then ask for intervals. "
+        "An error about expected levels means that `new` has a category that the fit never saw. "
+        "If rows go missing, see whether your `pool_rare` keeps the index of `labels`.",
         "A large error or wide intervals call for more information: what would a buyer ask about, "
         "besides size, age and location? Low coverage calls for a look at the kind of interval.",
         "Add features to both tables. Pool the neighbourhoods in both, by the counts in the "
@@ -379,11 +391,20 @@ def appraised_sales(rng: Generator, sizes: list[int]) -> Inputs:
     return (results.iloc[rng.permutation(n)],)
 
 
+def sales_on_the_limits(rng: Generator) -> Inputs:
+    results = appraised_sales(rng, [4, 4])[0].copy()
+    cheap, dear = results["sale_price"] < results["low"], results["sale_price"] > results["high"]
+    results.loc[cheap.idxmax(), "low"] = results.loc[cheap.idxmax(), "sale_price"]
+    results.loc[dear.idxmax(), "high"] = results.loc[dear.idxmax(), "sale_price"]
+    return (results,)
+
+
 ratio_study = Exercise(
     reference.ratio_study,
     cases={
         "ordinary": lambda rng: appraised_sales(rng, rng.integers(3, 7, 3).tolist()),
         "a neighbourhood with one sale": lambda rng: appraised_sales(rng, [5, 1, 4]),
+        "sales exactly at the limits": sales_on_the_limits,
     },
     draws=2,
     hints=[
@@ -433,6 +454,21 @@ def covers_the_appraisal(results: pd.DataFrame) -> pd.DataFrame:
 @ratio_study.mistake("Your coverage is a percentage. Return a share, between 0 and 1.")
 def coverage_in_per_cent(results: pd.DataFrame) -> pd.DataFrame:
     return by_place(results, results["price"] / results["sale_price"], 100 * is_covered(results))
+
+
+@ratio_study.mistake("You counted a sale exactly at `low` or `high` as a miss. It is covered.")
+def strict_coverage(results: pd.DataFrame) -> pd.DataFrame:
+    covered = results["sale_price"].between(results["low"], results["high"], inclusive="neither")
+    return by_place(results, results["price"] / results["sale_price"], covered)
+
+
+@ratio_study.mistake(
+    "The numbers are right, but `neighborhood` is a column. It should be the index, which is "
+    "where `groupby` puts it."
+)
+def place_as_a_column(results: pd.DataFrame) -> pd.DataFrame:
+    ratio = results["price"] / results["sale_price"]
+    return by_place(results, ratio, is_covered(results)).reset_index()
 
 
 def prices_and_appraisals(rng: Generator) -> Inputs:
