@@ -66,6 +66,14 @@ def forgets_intercept(x: Array, b0: float, b1: float) -> Array:
     return b1 * x
 
 
+@predict.mistake(
+    "You wrote in the lesson's guess, so your function knows only that line. Use the `b0` and `b1` "
+    "that it is given."
+)
+def always_the_guess(x: Array, b0: float, b1: float) -> Array:
+    return -2000 + 30 * x
+
+
 residuals = Exercise(
     reference.residuals,
     example=(MASSES, np.array([3700.0, 4000, 4300])),
@@ -151,6 +159,14 @@ def mixed_divisors(x: Array, y: Array) -> float:
 )
 def never_centres(x: Array, y: Array) -> float:
     return np.sum(x * y) / np.sum(x**2)
+
+
+@slope.mistake(
+    "Your slope is zero, as happens when deviations are added up before they are multiplied: they "
+    "cancel. Follow the table, which finds each bird's product first."
+)
+def adds_before_multiplying(x: Array, y: Array) -> float:
+    return np.sum(x - x.mean()) * np.sum(y - y.mean()) / np.sum((x - x.mean()) ** 2)
 
 
 def points_and_their_slope(rng: Generator, direction: int) -> Inputs:
@@ -315,8 +331,8 @@ def slopes_only(X: Array, coefficients: Array) -> Array:
 
 
 @predict_many.mistake(
-    "`X` has one column too few to pair with the coefficients, because nothing in it stands for "
-    "the intercept. Which matrix has that column?"
+    "The shapes do not match. The matrix goes on the left of `@`, with a column for each "
+    "coefficient. `X` alone is one short: which matrix has a column for the intercept?"
 )
 def no_column_of_ones(X: Array, coefficients: Array) -> Array:
     return X @ coefficients

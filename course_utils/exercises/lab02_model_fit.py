@@ -246,6 +246,14 @@ def spread_of_residuals(y: Array, y_hat: Array) -> float:
     return float(np.std(y - y_hat))
 
 
+@rmse.mistake(
+    "That is half of the MSE. Python reads `** 1 / 2` as a power of 1 and then a division. Use "
+    "brackets, or `np.sqrt`."
+)
+def halves_the_mse(y: Array, y_hat: Array) -> float:
+    return float(np.mean((y - y_hat) ** 2) ** 1 / 2)
+
+
 def fitted_values(X: Array, y: Array) -> Array:
     return reference.design_matrix(X) @ reference.fit_ols(X, y)
 
@@ -368,6 +376,15 @@ def degrees_of_freedom_swapped(y: Array, y_hat: Array, k: int) -> float:
 )
 def never_negative(y: Array, y_hat: Array, k: int) -> float:
     return max(0, 1 - np.sum((y - y_hat) ** 2) / (len(y) - k - 1) / np.var(y, ddof=1))
+
+
+@adjusted_r_squared.mistake(
+    "You divided by TSS and then by n − 1. The whole of TSS / (n − 1) is the denominator, so it "
+    "needs brackets of its own."
+)
+def denominator_without_brackets(y: Array, y_hat: Array, k: int) -> float:
+    noise = np.sum((y - y_hat) ** 2) / (len(y) - k - 1)
+    return 1 - noise / np.sum((y - y.mean()) ** 2) / (len(y) - 1)
 
 
 def named_table(rng: Generator, k: int) -> Inputs:

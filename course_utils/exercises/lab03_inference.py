@@ -92,7 +92,7 @@ standard_errors = Exercise(
         "There are two ingredients: σ̂, which needs the residuals, and a matrix that needs only X.",
         "Put the column of ones in first. The same inverse then gives both the coefficients and "
         "the diagonal that you need.",
-        "Build A and invert AᵀA. Find the coefficients, the residuals, and RSS over n − k − 1. "
+        "Build D and invert DᵀD. Find the coefficients, the residuals, and RSS over n − k − 1. "
         "Multiply that by the diagonal of the inverse, and take square roots.",
     ],
 )
@@ -337,6 +337,16 @@ def rule_of_thumb(X: Array, y: Array, x_new: Array, level: float) -> Interval:
     return y_hat - margin, y_hat + margin
 
 
+@prediction_interval.mistake(
+    "The limits are right, but each is still a column of the table, with one row. Take the number "
+    "out of each, for example with `.iloc`."
+)
+def limits_as_columns(X: Array, y: Array, x_new: Array, level: float) -> object:
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    table = fit.get_prediction(np.append(1, x_new)).summary_frame(alpha=1 - level)
+    return table["obs_ci_lower"], table["obs_ci_upper"]
+
+
 plot_qq = Exercise(
     reference.plot_qq,
     cases={"ordinary": lambda rng: (rng.gumbel(-1, 2, rng.integers(15, 25)).round(2), AXES)},
@@ -403,9 +413,9 @@ leverage = Exercise(
         "with a dummy column": lambda rng: with_a_dummy(rng)[:1],
     },
     hints=[
-        "Start from the same design matrix A as for the standard errors.",
+        "Start from the same design matrix D as for the standard errors.",
         "The hat matrix is n by n, and you want n numbers from it. They should add up to k + 1.",
-        "Multiply A, the inverse of AᵀA and the transpose of A, in that order and with `@`. Return "
+        "Multiply D, the inverse of DᵀD and the transpose of D, in that order and with `@`. Return "
         "the diagonal.",
     ],
 )
@@ -473,6 +483,15 @@ def counts_only_slopes(e: Array, h: Array, k: int) -> Array:
 )
 def plain_mean_square(e: Array, h: Array, k: int) -> Array:
     return e**2 / ((k + 1) * np.mean(e**2)) * h / (1 - h) ** 2
+
+
+@cooks_distance.mistake(
+    "You multiplied by σ̂² instead of dividing by it. Python works from left to right, so a product "
+    "in a denominator needs brackets."
+)
+def product_without_brackets(e: Array, h: Array, k: int) -> Array:
+    noise = np.sum(e**2) / (len(e) - k - 1)
+    return e**2 / (k + 1) * noise * h / (1 - h) ** 2
 
 
 @cooks_distance.mistake(
