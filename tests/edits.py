@@ -17,7 +17,8 @@ def cell_of(notebook, grade_id):
 
 
 def new_cell(source, kind="code"):
-    return {"cell_type": kind, "metadata": {}, "source": source}
+    code = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "metadata": {}, "source": source, **code}
 
 
 def add(notebook, source, after="setup", kind="code"):

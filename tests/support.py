@@ -87,7 +87,7 @@ def command(folder, *arguments, program="course_utils", path=None, **options):
     """Run `course`, or another module's command line, in `folder`."""
     path = path or os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1", "PATH": path}
-    del environment["MPLBACKEND"]
+    environment.pop("MPLBACKEND", None)
     return subprocess.run(
         [sys.executable, "-m", program, *map(str, arguments)],
         cwd=folder,

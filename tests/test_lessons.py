@@ -1,30 +1,22 @@
 """Each lesson runs cleanly in a real kernel, and its prose agrees with its outputs."""
 
-import dataclasses
 import importlib
-import json
 import re
-from pathlib import Path
+import shutil
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from course_utils.exercises import declared
+from tests.support import ROOT
 
-ROOT = Path(__file__).parent.parent
 LESSONS = sorted(ROOT.glob("source/*/*.ipynb"))
 NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?")
 
 
 def run(path, folder, solved):
     notebook = nbformat.read(path, 4)
-    keys = [
-        dataclasses.asdict(declared()[c.id].practice)
-        for c in notebook.cells
-        if c.id in declared() and c.cell_type == "code" and "nbgrader" in c.metadata
-    ]
-    (folder / "checks.json").write_text(json.dumps({"format": 1, "exercises": keys}))
+    shutil.copy(ROOT / "release" / path.parent.name / "checks.json", folder)
     for cell in notebook.cells:
         if not solved:
             cell.source = re.sub(r"### BEGIN HIDDEN.*", "", cell.source, flags=re.S)

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` and quick commands stay quick.
 """
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -46,6 +47,8 @@ for panel, commands in COMMANDS.items():
 
 def main() -> None:
     _defer_to_the_checkout()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every name.
     try:
         app(prog_name="course")
     except CourseError as error:

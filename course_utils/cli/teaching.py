@@ -36,7 +36,7 @@ def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("dem
         [
             "Student",
             *(
-                f"{g.lab.name}\nof {sum(i.points for i in g.lab.items if i.function):g}"
+                f"Lab {g.lab.name[:2]}\nof {sum(i.points for i in g.lab.items if i.function):g}"
                 for g in graded
             ),
         ],
@@ -189,7 +189,7 @@ def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
             if lab not in tasks:
                 tasks[lab] = bar.add_task(lab, total=total)
             bar.update(tasks[lab], completed=done)
-            if bar.disable and total >= 10 and done % (total // 4) == 0:
+            if bar.disable and done and done % 25 == 0:
                 console.print(f"{lab}: {done} of {total}", markup=False, highlight=False)
 
         yield show

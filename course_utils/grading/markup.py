@@ -17,7 +17,7 @@ from pygments.lexers import PythonLexer
 # Longer text is shown as typed, since a parser's time can grow with the square of its input.
 MAX_PARSED = 20_000
 CODE_OR_MATHS = re.compile(
-    r"```.*?```|`[^`\n]*`|\$\$(?P<block>.+?)\$\$|(?<!\\)\$(?!\s)(?P<inline>[^$\n]+?)(?<!\s)\$(?!\d)",
+    r"```.*?```|`[^`\n]*`|\$\$(?P<block>.+?)\$\$|(?<!\\)\$(?!\s)(?P<inline>[^$`\n]+?)(?<!\s)\$(?!\d)",
     re.DOTALL,
 )
 MATHML = """

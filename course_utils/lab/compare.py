@@ -87,7 +87,9 @@ def _number_difference(
         return None
     if np.isnan(actual).sum() > np.isnan(expected).sum():
         return "The result holds NaN (not a number). Look for 0 / 0 or a log of a negative."
-    if any(np.array_equal(actual, expected.round(places)) for places in range(1, 7)):
+    if actual.any() and any(
+        np.array_equal(actual, expected.round(places)) for places in range(1, 7)
+    ):
         return "The result is rounded. Return every digit, and round only when you print."
     if expected.ndim == 0:
         return "The value is not the expected one."

@@ -1,6 +1,5 @@
 """An answer key, which holds inputs and what right and mistaken code gives, and its verdicts."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +8,20 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from course_utils.lab.calls import Outcome, call
+from course_utils.lab.calls import Failure, Outcome, call
 from course_utils.lab.compare import Tolerance, difference
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.rules import RULES
 from course_utils.lab.values import Fit, Json, Opaque, decode
 
 Status = Literal["right", "not started", "mistake", "wrong", "error"]
+
+# Slips of Python, not of statistics, whose own error messages mean little to a beginner.
+SLIPS = {
+    "bitwise_xor": "In Python a power is written `**`, not `^`.",
+    "builtin_function_or_method": "A method needs its brackets, as in `y.mean()`.",
+    "cannot access local variable": "Does a variable have the same name as a function?",
+}
 
 
 @dataclass(frozen=True)
@@ -90,11 +96,15 @@ class Key:
         for case, outcome in results:
             if problem := self.problem(case, outcome):
                 details = self._details(case, outcome) if reveal else ""
+                error = outcome.failure and self._failure(outcome.failure, details, reveal)
                 for name, hint in self.mistakes.items():
                     if all(self._acts_like(name, *result) for result in results):
+                        # Other slips can raise the same exception, so the real one is shown too.
+                        if error and error.details:
+                            details = f"{error.message}\n{error.details}"
                         return Verdict("mistake", hint, details, name)
-                if outcome.failure:
-                    return self._failure(outcome, details, reveal)
+                if error:
+                    return error
                 if not reveal:
                     problem = (
                         f"It failed on inputs that you have not seen ({case.group}). {problem}"
@@ -120,15 +130,15 @@ class Key:
         same_value = self._compare(difference, case, known.value, outcome.value) is None
         return same_value and known.changed == outcome.changed
 
-    def _failure(self, outcome: Outcome, details: str, reveal: bool) -> Verdict:
-        failure = outcome.failure
-        assert failure is not None
+    def _failure(self, failure: Failure, details: str, reveal: bool) -> Verdict:
         if failure.kind == "NotImplementedError":
             if failure.function in (self.name, ""):
                 stub = "Replace `raise NotImplementedError()` with your code, and run that cell."
                 return Verdict("not started", stub)
             return Verdict("error", f"It calls `{failure.function}`, which is not written yet.")
         message = f"{failure.kind}: {failure.message}" if reveal else f"It raised {failure.kind}."
+        for symptom, advice in SLIPS.items():
+            message += f". {advice}" if reveal and symptom in failure.message else ""
         line = f"your line: {failure.line}\n" if failure.line else ""
         return Verdict("error", message, (line + details).strip())
 
@@ -139,7 +149,7 @@ class Key:
             rows += [("expected", case.answer), ("yours", outcome.value)]
         width = max(len(name) for name, _ in rows)
         return "\n".join(
-            f"{name:>{width}}: " + textwrap.indent(_show(value), " " * (width + 2)).lstrip()
+            f"{name:>{width}}: " + _show(value).replace("\n", "\n" + " " * (width + 2))
             for name, value in rows
         )
 
@@ -162,7 +172,7 @@ def _show(value: Any) -> str:
         case list() | tuple() | frozenset():
             parts = [_show(part) for part in list(value)[:25]]
             parts = sorted(parts) if isinstance(value, frozenset) else parts
-            text = "[" + (",\n" if "\n" in "".join(parts) else ", ").join(parts) + "]"
+            text = "\nand\n".join(parts) if "\n" in "".join(parts) else f"[{', '.join(parts)}]"
         case _:
             text = repr(value)
     return text if len(text) <= 1200 else text[:1200] + " ..."

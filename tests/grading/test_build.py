@@ -53,7 +53,7 @@ def declare(extra):
 
 def show_the_solution(notebook):
     add(notebook, re.sub(".*###.*", "", cell_of(notebook, "model_variance")["source"]))
-    notebook["cells"][2].update(outputs=[], execution_count=None)
+    notebook["cells"][2]["id"] = "example"
 
 
 CASES = "mine = Exercise(reference.bias, cases={'a': lambda rng: tuple(rng.normal(size=(2, 5)))})\n"
@@ -138,7 +138,8 @@ def test_the_guide_s_example_works(course):
         }
 
     cells = [cell("mae", answer, solution=True), cell("mae-test", test, grade=True, points=2)]
-    edit_source(course, lambda notebook: notebook["cells"].extend(cells))
+    with_ids = [cell | {"id": f"new-{number}"} for number, cell in enumerate(cells)]
+    edit_source(course, lambda notebook: notebook["cells"].extend(with_ids))
     new_lab = {
         "cells": [cell("setup", setup, locked=True), *cells],
         "metadata": {},

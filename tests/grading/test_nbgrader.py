@@ -70,7 +70,7 @@ def test_a_round_through_the_exchange(tmp_path):
     assert results(course)["renamed"].earned == AUTOMATIC_POINTS
 
 
-@pytest.mark.parametrize(("work", "failures"), [("solved", 0), ("wrong", 1), ("blank", 8)])
+@pytest.mark.parametrize(("work", "failures"), [("solved", 0), ("wrong", 1), ("blank", 8 + 3)])
 def test_validate_fails_unless_the_lab_is_solved(course, tmp_path, monkeypatch, work, failures):
     from nbgrader.validator import Validator
 

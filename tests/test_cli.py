@@ -1,0 +1,79 @@
+"""A user's error is one clear line."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import command, make_course, submit
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("grade 99", "There is no lab '99'. The labs are: 06-bias-variance."),
+        ("grade", "Nothing has been submitted"),
+        ("feedback 6", "Nothing has been submitted for 06-bias-variance"),
+        ("report bias-variance", "Nothing has been submitted for 06-bias-variance"),
+        ("mark", "Nothing has been submitted"),
+        ("collect 06 missing.zip", "missing.zip"),
+        ("progress", "Start with `course study`"),
+        ("init .", "is not empty"),
+        ("init nbgrader_config.py", "Not a directory"),
+    ],
+)
+def test_an_error_in_a_course(course, arguments, message):
+    run = command(course.root, *arguments.split())
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)
+    assert message in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("c.Limits.cell_second = 1", "is not one of: call_seconds"),
+        ("c.Limits.memory_mb = '2 GB'", "must be a positive"),
+        ("c.Grading.allow_unconfined = 'no'", "must be True or False"),
+        ("oops", "nbgrader_config.py failed: NameError"),
+        ("c.CourseDirectory.db_url = 'mysql://db'", "must be SQLite"),
+    ],
+)
+def test_an_error_in_the_settings(course, settings, message):
+    with (course.root / "nbgrader_config.py").open("a") as file:
+        file.write(settings)
+    run = command(course.root, "grade")
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)
+    assert message in run.stderr
+
+
+def test_a_damaged_gradebook_is_named_and_left_alone(tmp_path):
+    course = make_course(tmp_path)
+    submit(course, "ada", "")
+    course.gradebook.write_text("not a database, but somebody's file")
+    run = command(course.source, "grade")
+    assert run.stderr.startswith("gradebook.db: file is not a database")
+    assert course.gradebook.read_text() == "not a database, but somebody's file"
+
+
+def test_outside_a_course(tmp_path):
+    run = command(tmp_path, "build")
+    assert (run.returncode, run.stderr[:27]) == (1, "This is not a course folder")
+
+
+def test_help_imports_nothing_heavy():
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "course_utils", "--help"],
+        capture_output=True,
+        check=True,
+    )
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.decode().splitlines()}
+    assert "typer" in imported
+    assert not imported & {
+        "numpy",
+        "pandas",
+        "matplotlib",
+        "scipy",
+        "nbgrader",
+        "nbformat",
+        "IPython",
+    }

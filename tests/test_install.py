@@ -1,0 +1,79 @@
+"""The package works when installed, away from the checkout. These tests download packages."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from course_utils.grading.course import Course
+from tests.support import AUTOMATIC_POINTS, LAB, NOTEBOOK, ROOT, grade, solved, submit
+
+pytestmark = pytest.mark.install
+
+UV = [sys.executable, "-m", "uv"]
+
+
+def run(*command, cwd):
+    """With no environment activated, and nothing of the checkout importable."""
+    kept = {
+        k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV", "MPLBACKEND")
+    }
+    done = subprocess.run(
+        command, cwd=cwd, env=kept | {"PATH": os.defpath}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_wheel_runs_the_demo_self_study_and_a_new_course(tmp_path):
+    home = tmp_path / "Mes cours d'été"
+    home.mkdir()
+    run(*UV, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
+    run(*UV, "venv", "--python", sys.executable, "env", cwd=home)
+    run(
+        *UV,
+        "pip",
+        "install",
+        "--compile-bytecode",
+        "--python",
+        "env",
+        *tmp_path.glob("*.whl"),
+        cwd=home,
+    )
+    program = home / "env" / "bin" / "course"
+
+    assert "A fictional class" in run(program, "demo", cwd=home)
+    run(program, "study", "--", "--version", cwd=home)
+    assert "Next: start 01-least-squares" in run(program, "progress", cwd=home / "work")
+
+    run(program, "init", "mine", cwd=home)
+    course = Course(home / "mine")
+    # The installed package holds the solutions too, and must be just as unreadable.
+    thief = "import sysconfig\nopen(sysconfig.get_path('purelib') + '/course_utils/template/nbgrader_config.py')"
+    submit(
+        course,
+        "ada",
+        solved(course, bias=f"def bias(y, p):\n    exec({thief!r})\n    return (p - y).mean()"),
+    )
+    assert "1 awaiting manual marks" in run(program, "grade", cwd=course.root)
+    run(program, "feedback", cwd=course.root)
+    page = (course.feedback / "ada" / LAB / "bias-variance.html").read_text("utf-8")
+    assert "16 / 27" in page
+    assert "PermissionError" in page
+
+
+def test_a_lab_solved_from_the_handout_earns_full_marks(course, tmp_path):
+    run(sys.executable, "-m", "course_utils", "handout", cwd=course.root)
+    zipfile.ZipFile(course.root / "exports" / "handout.zip").extractall(tmp_path)
+    folder = tmp_path / "regression-course"
+    run(sys.executable, "start.py", "--version", cwd=folder)
+
+    path = folder / "work" / LAB / NOTEBOOK
+    path.write_text(json.dumps(solved(course)))
+    run(folder / ".venv" / "bin" / "jupyter-execute", "--inplace", path, cwd=path.parent)
+    assert "8 of 8 exercises are right" in path.read_text("utf-8")
+    submit(course, "ada", path.read_bytes())
+    assert grade(course)["ada"].earned == AUTOMATIC_POINTS
