@@ -277,6 +277,20 @@ def returns_tolerance(X: pd.DataFrame) -> pd.Series:
     return pd.Series({c: 1 - fit.rsquared for c, fit in fits.items()})
 
 
+@vif.mistake("You squared `rsquared`, which is R² already.")
+def squares_r_squared(X: pd.DataFrame) -> pd.Series:
+    fits = {c: sm.OLS(X[c], sm.add_constant(X.drop(columns=c))).fit() for c in X}
+    return pd.Series({c: 1 / (1 - fit.rsquared**2) for c, fit in fits.items()})
+
+
+@vif.mistake(
+    "Each VIF is under the next column's name. Once the constant is added it is column 0, so the "
+    "predictors start at 1."
+)
+def counts_from_the_constant(X: pd.DataFrame) -> pd.Series:
+    return pd.Series([1, *np.diag(np.linalg.inv(X.corr()))[:-1]], index=X.columns)
+
+
 condition_number = Exercise(
     reference.condition_number,
     example=(TINY,),
@@ -312,6 +326,15 @@ def raw_columns(X: pd.DataFrame) -> float:
 )
 def uses_covariances(X: pd.DataFrame) -> float:
     return np.sqrt(np.linalg.cond(X.cov()))
+
+
+@condition_number.mistake(
+    "Your ratio is upside down: a condition number is never below 1. `eigvalsh` lists the "
+    "smallest eigenvalue first."
+)
+def smallest_over_largest(X: pd.DataFrame) -> float:
+    eigenvalues = np.linalg.eigvalsh(X.corr())
+    return np.sqrt(eigenvalues[0] / eigenvalues[-1])
 
 
 def two_clusters(rng: Generator) -> Inputs:
@@ -399,6 +422,7 @@ best_subset = Exercise(
         "ordinary": a_decoy,
         "one column is enough": lambda rng: separate_effects(rng, 2, 0.1),
         "every column helps": lambda rng: separate_effects(rng, 2, -1),
+        "every score is negative": lambda rng: separate_effects(rng, 0.05, 0.15),
     },
     draws=2,
     hints=[
@@ -439,6 +463,24 @@ def skips_the_full_set(X: pd.DataFrame, y: Array) -> set[str]:
 @best_subset.mistake("You never tried a column on its own. The smallest subsets have one member.")
 def starts_from_pairs(X: pd.DataFrame, y: Array) -> set[str]:
     return set(max(subsets(X, 2, X.shape[1]), key=lambda s: adjusted(X[s], y)))
+
+
+STARTS_AT_ZERO = (
+    "You chose nothing when every adjusted R² was negative. One subset is still the best, so the "
+    "score to beat must start lower than any that can occur."
+)
+
+
+@best_subset.mistake(STARTS_AT_ZERO)
+def none_unless_positive(X: pd.DataFrame, y: Array) -> set[str] | None:
+    best = max(subsets(X, 1, X.shape[1]), key=lambda s: adjusted(X[s], y))
+    return set(best) if adjusted(X[best], y) > 0 else None
+
+
+@best_subset.mistake(STARTS_AT_ZERO)
+def empty_unless_positive(X: pd.DataFrame, y: Array) -> set[str]:
+    best = max(subsets(X, 1, X.shape[1]), key=lambda s: adjusted(X[s], y))
+    return set(best) if adjusted(X[best], y) > 0 else set()
 
 
 def triplets(rng: Generator) -> Inputs:

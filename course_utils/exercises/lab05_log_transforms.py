@@ -73,6 +73,13 @@ def uses_every_column(data: pd.DataFrame, response: str, predictors: list[str]) 
     return smf.ols(response + " ~ " + " + ".join(data.columns.drop(response)), data).fit()
 
 
+@fit_formula.mistake("You set the model up but did not fit it. Call its `fit` method.")
+def never_fits(data: pd.DataFrame, response: str, predictors: list[str]) -> Any:
+    import statsmodels.formula.api as smf
+
+    return smf.ols(response + " ~ " + " + ".join(predictors), data)
+
+
 def curved_data(rng: Generator) -> tuple[Array, Array]:
     x = rng.lognormal(4, 0.8, 15).round(1)
     return x, (10 + 6 * np.log(x) + rng.normal(0, 1.5, len(x))).round(1)
@@ -168,6 +175,11 @@ def sums_the_cubes(x: Array) -> float:
     return np.sum(((x - x.mean()) / x.std()) ** 3)
 
 
+@skewness.mistake("You averaged the zs before cubing, and they always average zero. Cube first.")
+def cubes_the_mean(x: Array) -> float:
+    return np.mean((x - x.mean()) / x.std()) ** 3
+
+
 def table_to_screen(rng: Generator, threshold: float, minima: tuple[float, ...] = ()) -> Inputs:
     """Columns whose skewness is well clear of 0.5 and 1.5, and a skewed one for each minimum."""
     columns = [skewed(rng, 1.7, 3), skewed(rng, 0.7, 1.1), skewed(rng, -0.3, 0.3), left_skewed(rng)]
@@ -224,6 +236,14 @@ def allows_zero(data: pd.DataFrame, threshold: float) -> list[str]:
 @log_candidates.mistake("You always compare with 0.5. The caller chooses the `threshold`.")
 def fixed_threshold(data: pd.DataFrame, threshold: float) -> list[str]:
     return [name for name in data if data[name].min() > 0 and skew(data[name]) > 0.5]
+
+
+@log_candidates.mistake(
+    "You ruled out zeros but let negative values through. If you used `all`, compare the values "
+    "with zero before you call it."
+)
+def allows_negatives(data: pd.DataFrame, threshold: float) -> list[str]:
+    return [name for name in data if data[name].all() and skew(data[name]) > threshold]
 
 
 def table_to_log(rng: Generator) -> Inputs:
@@ -322,6 +342,14 @@ def base_ten_step(beta: float) -> float:
     return beta * np.log10(2)
 
 
+@doubling_effect.mistake(
+    "That is the factor for a model in which y is logged too. Here y is not, so a doubling adds "
+    "an amount to it."
+)
+def reads_it_as_log_log(beta: float) -> float:
+    return 2**beta
+
+
 def coefficient_and_change(rng: Generator, sign: int) -> Inputs:
     return round(sign * rng.uniform(0.03, 0.3), 3), round(rng.uniform(1.5, 6), 1)
 
@@ -369,6 +397,13 @@ def returns_a_fraction(beta: float, change: float) -> float:
 )
 def does_not_compound(beta: float, change: float) -> float:
     return 100 * (np.exp(beta) - 1) * change
+
+
+@percent_effect.mistake(
+    "You took 1 away after multiplying by 100. Check your brackets: the 1 comes off the factor."
+)
+def subtracts_one_last(beta: float, change: float) -> float:
+    return 100 * np.exp(beta * change) - 1
 
 
 def centred(values: Array) -> Inputs:

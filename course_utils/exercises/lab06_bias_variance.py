@@ -59,6 +59,15 @@ def returns_test_first(data: pd.DataFrame, order: Array, n_train: int) -> Split:
     return data.iloc[order[n_train:]], data.iloc[order[:n_train]]
 
 
+@split_train_test.mistake(
+    "The test set has the right rows, but in the table's own order. Select them with the rest of "
+    "`order`, as you did for the training set."
+)
+def leaves_the_test_set_unshuffled(data: pd.DataFrame, order: Array, n_train: int) -> Split:
+    train = data.iloc[order[:n_train]]
+    return train, data.drop(train.index)
+
+
 def training_set_twice(rng: Generator) -> Inputs:
     X, _ = linear_data(rng, 8, int(rng.integers(2, 4)))
     return X, X
@@ -162,7 +171,7 @@ bias = Exercise(
     "too high, so which value comes first?"
 )
 def sign_reversed(y: Array, y_hat: Array) -> float:
-    return np.mean(y - y_hat)
+    return float(np.mean(y - y_hat))
 
 
 @bias.mistake(
@@ -170,7 +179,7 @@ def sign_reversed(y: Array, y_hat: Array) -> float:
     "cancel."
 )
 def absolute_errors(y: Array, y_hat: Array) -> float:
-    return np.mean(np.abs(y_hat - y))
+    return float(np.mean(np.abs(y_hat - y)))
 
 
 @bias.mistake(
@@ -178,7 +187,7 @@ def absolute_errors(y: Array, y_hat: Array) -> float:
     "low, and bias must."
 )
 def squared_errors(y: Array, y_hat: Array) -> float:
-    return np.mean((y_hat - y) ** 2)
+    return float(np.mean((y_hat - y) ** 2))
 
 
 @bias.mistake("You added the errors up, so the result grows with the sample. Bias is per film.")
@@ -206,12 +215,12 @@ variance = Exercise(
     "plain means, which divide by n."
 )
 def sample_variance(y_hat: Array) -> float:
-    return np.var(y_hat, ddof=1)
+    return float(np.var(y_hat, ddof=1))
 
 
 @variance.mistake("That is the standard deviation. Variance is in squared units, with no root.")
 def standard_deviation(y_hat: Array) -> float:
-    return np.std(y_hat)
+    return float(np.std(y_hat))
 
 
 @variance.mistake(
@@ -219,7 +228,7 @@ def standard_deviation(y_hat: Array) -> float:
     "Look again at the second term."
 )
 def mean_not_squared(y_hat: Array) -> float:
-    return np.mean(y_hat**2) - np.mean(y_hat)
+    return float(np.mean(y_hat**2) - np.mean(y_hat))
 
 
 def features(rng: Generator, columns: int, degree: int) -> Inputs:
@@ -271,6 +280,13 @@ def grouped_by_column(X: Array, degree: int) -> Array:
     return np.column_stack([x**power for x in X.T for power in range(1, degree + 1)])
 
 
+@polynomial_features.mistake(
+    "You stacked the powers as extra rows. Each film keeps its one row, so join them side by side."
+)
+def stacks_as_rows(X: Array, degree: int) -> Array:
+    return np.concatenate([X**power for power in range(1, degree + 1)])
+
+
 def simulated_fits(rng: Generator, fits: int, points: int) -> Inputs:
     f = rng.uniform(-3, 3, points).round(1)
     return f, (0.6 * f + 0.4 + rng.normal(0, rng.uniform(0.3, 1.5, points), (fits, points))).round(
@@ -309,7 +325,7 @@ def averages_before_squaring(f: Array, predictions: Array) -> float:
     "average fit."
 )
 def squares_each_fit(f: Array, predictions: Array) -> float:
-    return np.mean((predictions - f) ** 2)
+    return float(np.mean((predictions - f) ** 2))
 
 
 @bias_squared.mistake("You added over the points. Average them, as the formula does.")
