@@ -72,9 +72,13 @@ def test_a_learner_is_told_their_mistake_and_moves_a_slider(course):
     with browsing(course, "study") as page:
         expect(page.get_by_text(f"Next: start {LAB}.")).to_be_visible()
         page.get_by_role("link", name="Lab 6: Bias and variance").click()
-        cells = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-CodeCell")
+        cells = page.locator(".jp-CodeCell")
         expect(cells.filter(has_text="check_all()")).to_be_attached()
-        expect(page.get_by_text("| Idle")).to_be_visible()
+        # JupyterLab ignores Run until this notebook's own kernel is up.
+        kernel = page.locator(".jp-NotebookPanel", has_text="check_all()")
+        expect(
+            kernel.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]')
+        ).to_be_visible()
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         expect(page.get_by_text("0 of 8 exercises are right")).to_be_attached()

@@ -5,7 +5,7 @@ Each command imports what it needs when it runs, so that `--help` and quick comm
 
 import io
 import sys
-from collections.abc import Callable
+from typing import Any
 
 import typer
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-COMMANDS: dict[str, list[Callable[..., None]]] = {
+COMMANDS: dict[str, list[Any]] = {
     "Learn": [learning.study, learning.progress],
     "Set up a class": [
         teaching.demo,

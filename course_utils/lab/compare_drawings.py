@@ -28,7 +28,8 @@ def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
         if _same_points(expected.points[:, ::-1], actual.points):
             return "The horizontal and vertical axes are the wrong way round."
         return "The points are not in the expected places."
-    if not all(any(_same_line(line, drawn) for drawn in actual.lines) for line in expected.lines):
+    lines = [line for line in actual.lines if _reaches(line, expected.points)]
+    if not all(any(_same_line(line, drawn) for drawn in lines) for line in expected.lines):
         return "A line is missing or in the wrong place."
     if expected.grid is not None and (problem := _heat_map_difference(expected, actual)):
         return problem
@@ -46,6 +47,15 @@ def _same_points(expected: np.ndarray, actual: np.ndarray) -> bool:
     scale = np.abs(expected).max(axis=0) + CLOSE
     near = (np.abs(expected[:, None] - actual[None]) <= CLOSE * scale).all(axis=2)
     return bool(near.any(axis=0).all() and near.any(axis=1).all())
+
+
+def _reaches(line: np.ndarray, points: np.ndarray) -> bool:
+    """Whether a line runs through a fair part of the points' range, across or up."""
+    if not len(points) or not len(line):
+        return True
+    low = np.maximum(line.min(axis=0), points.min(axis=0))
+    high = np.minimum(line.max(axis=0), points.max(axis=0))
+    return bool((high - low >= np.ptp(points, axis=0) / 5).any())
 
 
 def _same_line(expected: np.ndarray, actual: np.ndarray) -> bool:

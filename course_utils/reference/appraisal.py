@@ -10,17 +10,6 @@ from numpy.typing import ArrayLike
 
 from course_utils.reference.arrays import Array, like, numbers, same_rows, vector, vectors
 
-__all__ = [
-    "appraise",
-    "house_features",
-    "market_sales",
-    "out_of_fold_prices",
-    "plot_ratios",
-    "pool_rare",
-    "price_intervals",
-    "ratio_study",
-]
-
 FORMULA = (
     "np.log(sale_price) ~ log_area + log_lot + age + baths + total_bsmt_sf + garage_cars"
     " + fireplaces + year_remod_add + neighborhood + overall_cond"

@@ -9,17 +9,6 @@ from numpy.typing import ArrayLike
 
 from course_utils.reference.arrays import column_names, like, matrix, numbers, vector, vectors
 
-__all__ = [
-    "bias",
-    "bias_squared",
-    "min_max_scale",
-    "model_variance",
-    "plot_predictions",
-    "polynomial_features",
-    "split_train_test",
-    "variance",
-]
-
 
 def split_train_test(data: Any, order: ArrayLike, n_train: int) -> tuple[Any, Any]:
     """The rows at the first `n_train` positions in `order`, and the rows at the others."""

@@ -17,18 +17,6 @@ from course_utils.reference.fit import adjusted_r_squared, r_squared, rmse
 from course_utils.reference.inference import coefficient_p_values
 from course_utils.reference.least_squares import design_matrix, fit_ols, scaled_qr
 
-__all__ = [
-    "backward_eliminate",
-    "best_subset",
-    "bootstrap_coefficients",
-    "condition_number",
-    "correlated_pairs",
-    "drop_by_vif",
-    "plot_correlations",
-    "train_test_rmse",
-    "vif",
-]
-
 
 def train_test_rmse(
     X_train: ArrayLike, y_train: ArrayLike, X_test: ArrayLike, y_test: ArrayLike

@@ -7,21 +7,6 @@ from numpy.typing import ArrayLike
 from course_utils.reference.arrays import vector, vectors
 from course_utils.reference.least_squares import design_matrix, fit_ols
 
-__all__ = [
-    "adjusted_r_squared",
-    "f_statistic",
-    "fit_statistics",
-    "mse",
-    "mss",
-    "plot_residuals",
-    "r_squared",
-    "residual_df",
-    "residual_standard_error",
-    "rmse",
-    "rss",
-    "tss",
-]
-
 
 def rss(y: ArrayLike, y_hat: ArrayLike) -> float:
     """The residual sum of squares: Σ(y − ŷ)²."""

@@ -13,18 +13,6 @@ from course_utils.reference.arrays import Array, column_names, like, matrix, vec
 from course_utils.reference.fit import residual_df, rss
 from course_utils.reference.least_squares import design_matrix, fit_ols, scaled_qr
 
-__all__ = [
-    "coefficient_p_values",
-    "confidence_intervals",
-    "cooks_distance",
-    "dummy_code",
-    "leverage",
-    "p_values",
-    "plot_qq",
-    "prediction_interval",
-    "standard_errors",
-]
-
 
 def dummy_code(groups: Any, baseline: str) -> pd.DataFrame:
     """A column of 0s and 1s for each group but the baseline, named after it, in sorted order."""
@@ -38,7 +26,7 @@ def dummy_code(groups: Any, baseline: str) -> pd.DataFrame:
 
 
 def standard_errors(X: ArrayLike, y: ArrayLike) -> Any:
-    """σ̂ √diag((AᵀA)⁻¹) for the design matrix A: intercept first, labelled as by `fit_ols`."""
+    """σ̂ √diag((DᵀD)⁻¹) for the design matrix D: intercept first, labelled as by `fit_ols`."""
     coefficients, sigma, _ = _fit(X, y)
     return like(coefficients, sigma * np.linalg.norm(_inverse_root(X), axis=1))
 
@@ -85,7 +73,7 @@ def prediction_interval(
 
 
 def leverage(X: ArrayLike) -> Any:
-    """The diagonal of the hat matrix A (AᵀA)⁻¹ Aᵀ, where A is X behind a column of ones."""
+    """The diagonal of the hat matrix D (DᵀD)⁻¹ Dᵀ, where D is X behind a column of ones."""
     Q, _, _ = scaled_qr(X)
     return like(X, np.sum(Q**2, axis=1))
 

@@ -19,18 +19,6 @@ from course_utils.reference.arrays import (
     vectors,
 )
 
-__all__ = [
-    "design_matrix",
-    "fit_ols",
-    "intercept",
-    "plot_fit",
-    "predict",
-    "predict_many",
-    "predict_mass",
-    "residuals",
-    "slope",
-]
-
 
 def predict(x: ArrayLike, b0: float, b1: float) -> Any:
     """The height of a line at each x: ŷ = b₀ + b₁x."""

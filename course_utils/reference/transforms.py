@@ -12,18 +12,6 @@ from course_utils.reference.arrays import Array, like, numbers, vector, vectors
 from course_utils.reference.fit import r_squared
 from course_utils.reference.least_squares import scaled_qr
 
-__all__ = [
-    "doubling_effect",
-    "fit_formula",
-    "log_candidates",
-    "log_columns",
-    "original_scale_r_squared",
-    "percent_effect",
-    "plot_before_and_after",
-    "skewness",
-    "smearing_factor",
-]
-
 
 def _column(table: pd.DataFrame, name: str) -> Array:
     if name not in table:

@@ -23,18 +23,6 @@ from course_utils.reference.fit import mse
 from course_utils.reference.inference import leverage
 from course_utils.reference.least_squares import design_matrix, fit_ols
 
-__all__ = [
-    "cv_predictions",
-    "cv_summary",
-    "cv_with_selection",
-    "fit_ridge",
-    "fold_errors",
-    "leave_one_out_mse",
-    "one_se_rule",
-    "plot_ridge_path",
-    "standardise_fold",
-]
-
 
 def cv_predictions(X: ArrayLike, y: ArrayLike, folds: ArrayLike) -> Any:
     """Each row's prediction from a least-squares fit to the rows of all the other folds."""

@@ -9,13 +9,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_utils.grading.assessing import Assessor
-from course_utils.grading.labs import load_lab
+from course_utils.grading.labs import Skeleton, load_lab
+from course_utils.grading.matching import match_cells
 from course_utils.grading.notebooks import Cell, parse
 from course_utils.grading.planning import idle_cells
 from course_utils.grading.repair import repair
 from course_utils.grading.submissions import Upload
 from tests.edits import add, append, cell_of, change, find, new_cell, strip
-from tests.support import LAB, NOTEBOOK, RIGHT_BIAS, WRONG_BIAS, make_course, released, solved
+from tests.support import (
+    LAB,
+    NOTEBOOK,
+    RIGHT_BIAS,
+    STUB_BIAS,
+    WRONG_BIAS,
+    make_course,
+    released,
+    solved,
+)
 
 
 def is_answer(cell):
@@ -169,3 +179,83 @@ def test_a_display_cell_runs_only_if_other_code_needs_it(own, idle):
     cells = [Cell(name, "code", code, {"tags": ["display-only"]}) for name, code in lesson.items()]
     cells = [Cell("setup", "code", "table = {}"), *cells, Cell("own", "code", own)]
     assert idle_cells(cells, own={"own"}) == idle
+
+
+def given_cell(name, source, kind="code", **nbgrader):
+    return Cell(name, kind, source, {"nbgrader": {"grade_id": name, **nbgrader}})
+
+
+def repaired_sources(lesson, submitted):
+    """Repair against an ordinary assignment, in which no function has an answer key."""
+    return [cell.source for cell in repair(Skeleton("", {}, lesson, {}, []), submitted).cells]
+
+
+def test_an_ordinary_assignment_may_redefine_a_function_later():
+    lesson = [given_cell("bias", STUB_BIAS, solution=True), given_cell("test", "bias(1, 1)")]
+    answer = given_cell("bias", RIGHT_BIAS, solution=True)
+    submitted = [answer, lesson[1], Cell("experiment", "code", WRONG_BIAS)]
+    assert repaired_sources(lesson, submitted) == [RIGHT_BIAS, "bias(1, 1)", WRONG_BIAS]
+
+
+def test_two_exercises_on_one_function_do_not_share_an_answer():
+    first, second = (given_cell(name, STUB_BIAS, solution=True) for name in ("first", "second"))
+    submitted = [first, given_cell("second", RIGHT_BIAS, solution=True)]
+    assert repaired_sources([first, second], submitted) == [STUB_BIAS, RIGHT_BIAS]
+
+
+def test_a_locked_cell_runs_after_the_student_s_edit_of_it():
+    lesson = [given_cell("setup", "limit = 10", locked=True)]
+    submitted = [given_cell("setup", "limit = 2", locked=True)]
+    assert repaired_sources(lesson, submitted) == ["limit = 2", "limit = 10"]
+
+
+def test_a_lesson_cell_turned_into_prose_is_kept_beside_the_code():
+    lesson, submitted = [Cell("data", "code", "x = 1")], [Cell("data", "markdown", "My notes")]
+    assert repaired_sources(lesson, submitted) == ["x = 1", "My notes"]
+
+
+def test_a_picture_in_a_written_answer_reaches_the_marker(course, rebuild):
+    pictures = {"sketch.png": {"image/png": "AAAA"}}
+    notebook = change(
+        released(course), "what-changed", source="![](attachment:sketch.png)", attachments=pictures
+    )
+    [answer] = (cell for cell in rebuild(notebook).cells if cell.grade_id == "what-changed")
+    assert answer.attachments == pictures
+
+
+def test_an_id_that_is_only_a_position_does_not_identify_a_cell():
+    lesson = [Cell("cell-0", "code", "x = 1"), Cell("cell-1", "code", "y = 2")]
+    assert match_cells(lesson, [Cell("cell-0", "code", "y = 2")]) == {0: 1}
+
+
+def test_a_cell_without_metadata_is_known_by_the_function_it_defines():
+    lesson = [Cell("setup", "code", "x = 1"), given_cell("bias", STUB_BIAS, solution=True)]
+    assert match_cells(lesson, [Cell("", "code", RIGHT_BIAS)]) == {0: 1}
+
+
+def test_text_that_two_released_cells_share_identifies_neither():
+    lesson = [given_cell(name, "YOUR ANSWER HERE", "markdown", solution=True) for name in "ab"]
+    assert match_cells(lesson, [Cell("", "markdown", "YOUR ANSWER HERE")]) == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "matches"),
+    [
+        ('features = films[["budget", "year"]].to_numpy(float)', {0: 0}),
+        ('response = films["gross"].to_numpy()', {}),
+    ],
+)
+def test_only_a_close_likeness_identifies_a_cell(source, matches):
+    lesson = [Cell("features", "code", 'features = films[["budget", "year"]].to_numpy()')]
+    assert match_cells(lesson, [Cell("", "code", source)]) == matches
+
+
+def test_a_display_cell_that_the_student_edited_runs():
+    cells = [Cell("shown", "code", "import math", {"tags": ["display-only"]})]
+    assert idle_cells(cells, own={"shown"}) == set()
+
+
+def test_the_display_cell_that_runs_is_the_last_to_bind_the_name_above_its_reader():
+    shown = {"tags": ["display-only"]}
+    first, second, later = (Cell(name, "code", "a = 1", shown) for name in "123")
+    assert idle_cells([first, second, Cell("own", "code", "a"), later], own={"own"}) == {"1", "3"}

@@ -69,6 +69,14 @@ def test_other_containers_become_plain_ones():
     assert sent(np.array(2.5)) == 2.5
 
 
+def test_a_missing_value_from_pandas_becomes_nan():
+    assert np.isnan(sent(pd.NA))
+
+
+def test_the_name_of_a_type_is_cut_short():
+    assert decode(["opaque", "x" * 1000]) == Opaque("x" * 80)
+
+
 def test_a_value_without_end_is_refused():
     loop = []
     loop.append(loop)

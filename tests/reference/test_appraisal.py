@@ -39,6 +39,13 @@ def test_the_worked_examples():
     assert list(reference.pool_rare(list("ABCD"), list("AAABBC"), 2)) == ["A", "B", *["Other"] * 2]
 
 
+def test_a_market_sale_is_normal_and_may_be_exactly_the_largest_area():
+    houses = pd.DataFrame(
+        {"sale_condition": ["Normal", "Normal", "Family"], "gr_liv_area": [4000, 4001, 900]}
+    )
+    assert list(reference.market_sales(houses, 4000).index) == [0]
+
+
 def test_an_interval_includes_its_ends():
     table = {
         "neighborhood": "A",

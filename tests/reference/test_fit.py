@@ -125,6 +125,7 @@ def test_the_residual_plot_has_fitted_values_across_and_residuals_up():
         (reference.rmse, ([], []), "empty"),
         (reference.mse, ([1, 2], [[1], [2]]), "one-dimensional"),
         (reference.r_squared, ([0.1, 0.1, 0.1], [1, 2, 3]), "constant"),
+        (reference.residual_df, (10, -1), "degrees of freedom"),
         (reference.adjusted_r_squared, ([1, 2], [1, 2], 1), "degrees of freedom"),
         (reference.residual_standard_error, ([1, 2], [1, 2], 1), "degrees of freedom"),
         (reference.f_statistic, ([1, 2, 3], [2, 2, 2], 0), "at least one predictor"),

@@ -60,6 +60,12 @@ def test_a_folds_responses_have_no_say_in_its_predictions(rng):
     assert after[folds == 0] == pytest.approx(before[folds == 0])
 
 
+def test_a_strong_negative_correlation_is_selected_before_a_weak_positive_one():
+    x, weak = np.arange(8), [1, 0, 0, 1, 1, 0, 0, 0]
+    y_hat = reference.cv_with_selection(np.column_stack([weak, x]), -x, FOLDS * 2, 1)
+    assert y_hat == pytest.approx(-x)
+
+
 def test_a_model_exactly_at_the_limit_is_chosen():
     assert reference.one_se_rule(["line", "curve"], [12, 10], [0, 2]) == "line"
 
