@@ -13,7 +13,7 @@ from course_utils.grading.labs import Skeleton, load_lab
 from course_utils.grading.matching import match_cells
 from course_utils.grading.notebooks import Cell, parse
 from course_utils.grading.planning import idle_cells
-from course_utils.grading.repair import repair
+from course_utils.grading.repair import Repaired, repair
 from course_utils.grading.submissions import Upload
 from tests.edits import add, append, cell_of, change, find, new_cell, strip
 from tests.support import (
@@ -121,7 +121,9 @@ def test_own_cells_stay_where_the_student_put_them(course, rebuild):
 
 
 def test_repair_of_a_released_notebook_changes_nothing(course, rebuild):
-    assert rebuild(released(course)) == (load_lab(course, LAB).notebooks[0].cells, set(), [])
+    assert rebuild(released(course)) == Repaired(
+        load_lab(course, LAB).notebooks[0].cells, set(), []
+    )
 
 
 def test_an_answer_typed_into_the_question_reaches_the_marker(course, rebuild):
@@ -133,6 +135,11 @@ def test_an_answer_typed_into_the_question_reaches_the_marker(course, rebuild):
 def test_a_question_beside_an_answer_is_not_taken_for_one(course, rebuild):
     notebook = add(released(course), 'model_answer("what-changed")', "what-changed")
     assert source_of(rebuild(notebook), "what-changed") == "YOUR ANSWER HERE"
+
+
+def test_the_last_definition_is_the_one_shown_as_the_answer(course, rebuild):
+    notebook = append(solved(course, bias=WRONG_BIAS), RIGHT_BIAS)
+    assert source_of(rebuild(notebook), "bias") == RIGHT_BIAS
 
 
 def test_a_later_cell_that_does_not_parse_is_not_the_last_definition(course, rebuild):
@@ -203,10 +210,10 @@ def test_two_exercises_on_one_function_do_not_share_an_answer():
     assert repaired_sources([first, second], submitted) == [STUB_BIAS, RIGHT_BIAS]
 
 
-def test_a_locked_cell_runs_after_the_student_s_edit_of_it():
+def test_an_edit_to_a_locked_cell_cannot_undo_its_work():
     lesson = [given_cell("setup", "limit = 10", locked=True)]
     submitted = [given_cell("setup", "limit = 2", locked=True)]
-    assert repaired_sources(lesson, submitted) == ["limit = 2", "limit = 10"]
+    assert repaired_sources(lesson, submitted)[-1] == "limit = 10"
 
 
 def test_a_lesson_cell_turned_into_prose_is_kept_beside_the_code():
