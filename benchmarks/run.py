@@ -23,7 +23,8 @@ from classes import canvas_zip, hand_in, new_course, saved_solution
 from nbclient import NotebookClient
 
 from course_utils.grading.course import Course, template
-from course_utils.kernel.launcher import PACKAGE, confinement_problem
+from course_utils.kernel import PACKAGE
+from course_utils.kernel.launcher import confinement_problem
 
 CLASS, SAMPLE = 100, 10
 TYPICAL = "06-bias-variance"

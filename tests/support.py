@@ -12,8 +12,8 @@ import pytest
 from course_utils.grading import batch
 from course_utils.grading.course import Course
 from course_utils.grading.labs import load_lab
-from course_utils.grading.lateness import final_results
 from course_utils.grading.notebooks import serialise
+from course_utils.grading.standings import final_results
 from course_utils.kernel.launcher import confinement_problem
 
 ROOT = Path(__file__).parent.parent

@@ -109,7 +109,10 @@ def test_a_mark_given_in_the_formgrader_reaches_the_export(course):
     add(add(notebook, script, kind="raw"), script, kind="markdown")
     add(
         notebook,
-        f"from IPython.display import *\ndisplay(HTML({script!r}), Markdown({script!r}), Javascript('window.ran=1'))",
+        (
+            "from IPython.display import *\n"
+            f"display(HTML({script!r}), Markdown({script!r}), Javascript('window.ran=1'))"
+        ),
     )
     submit(course, "ada", notebook)
     grade(course)

@@ -52,7 +52,10 @@ def test_the_wheel_runs_the_demo_self_study_and_a_new_course(tmp_path):
     run(program, "init", "mine", cwd=home)
     course = Course(home / "mine")
     # The installed package holds the solutions too, and must be just as unreadable.
-    thief = "import sysconfig\nopen(sysconfig.get_path('purelib') + '/course_utils/template/nbgrader_config.py')"
+    thief = (
+        "import sysconfig\n"
+        "open(sysconfig.get_path('purelib') + '/course_utils/template/nbgrader_config.py')"
+    )
     submit(
         course,
         "ada",

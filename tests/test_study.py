@@ -85,7 +85,10 @@ def test_a_correction_never_costs_the_learner_s_work(course):
 
 
 def test_self_study_has_solutions_and_model_answers(course):
-    code = "import course_utils.lab as lab, course_utils.lab.hints as h; h.display = lambda m: print(m.data)"
+    code = (
+        "import course_utils.lab as lab, course_utils.lab.hints "
+        "as h; h.display = lambda m: print(m.data)"
+    )
     code += "; lab.solution('bias'); lab.model_answer('two-biases')"
     folder = opened(course).folder / LAB
     printed = subprocess.check_output(
@@ -115,7 +118,10 @@ def test_the_handout_s_checks_work_on_their_own_and_keep_earlier_work(handout):
     mine = handout / "work" / LAB / NOTEBOOK
     mine.parent.mkdir(parents=True)
     mine.write_text("my work")
-    code = f"import start; start.copy_labs()\nimport numpy as np, course_utils.lab as lab\n{RIGHT_BIAS}\nlab.check(bias); print(lab.__file__)"
+    code = (
+        "import start; start.copy_labs()\nimport numpy as np, course_utils.lab as lab\n"
+        f"{RIGHT_BIAS}\nlab.check(bias); print(lab.__file__)"
+    )
     environment = os.environ | {"PYTHONPATH": str(handout), "PYTHONUTF8": "1"}
     printed = subprocess.check_output(
         [sys.executable, "-c", code], cwd=mine.parent, env=environment

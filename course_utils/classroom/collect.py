@@ -21,7 +21,8 @@ from course_utils.grading.files import digest
 from course_utils.grading.gradebook import open_gradebook
 from course_utils.grading.labs import Lab, load_lab
 from course_utils.grading.notebooks import Unreadable, parse
-from course_utils.grading.submissions import EXCHANGE_FILES, RECEIPT_FILE, Recogniser
+from course_utils.grading.recognising import Recogniser
+from course_utils.grading.submissions import EXCHANGE_FILES, RECEIPT_FILE
 
 NOTEBOOKS_SAMPLED = 10
 

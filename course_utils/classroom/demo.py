@@ -13,8 +13,8 @@ from course_utils.grading.feedback import write_feedback
 from course_utils.grading.files import digest, files_in, write_whole
 from course_utils.grading.gradebook import open_gradebook
 from course_utils.grading.labs import Lab, load_lab
-from course_utils.grading.lateness import final_results
 from course_utils.grading.results import Result
+from course_utils.grading.standings import final_results
 
 CORE_LABS = ("02-model-fit", "04-multicollinearity", "05-log-transforms", "06-bias-variance")
 FIRST_DUE = datetime(2025, 10, 3, 17)

@@ -12,7 +12,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from course_utils.grading.course import CourseError
-from course_utils.grading.files import is_clutter
+from course_utils.grading.files import is_clutter, is_notebook
 from course_utils.grading.submissions import MAX_FILES
 from course_utils.kernel.limits import MEGABYTE
 
@@ -42,7 +42,7 @@ class Entry:
 
     @property
     def is_notebook(self) -> bool:
-        return ".ipynb" in self.parts[-1].lower()
+        return is_notebook(self.parts[-1])
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from course_utils.grading.course import CONFIG_FILE, Course, CourseError
 from course_utils.grading.files import files_in, write_whole
 from course_utils.grading.labs import load_lab
-from course_utils.kernel.launcher import PACKAGE
+from course_utils.kernel import PACKAGE
 
 DISTRIBUTION = "regression-course"
 SCRIPTS = Path(__file__).parent / "templates" / "gradescope"

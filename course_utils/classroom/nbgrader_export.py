@@ -9,8 +9,8 @@ from course_utils.classroom.export import Findings
 from course_utils.classroom.spreadsheets import cell, write_table
 from course_utils.grading.course import Course, CourseError
 from course_utils.grading.labs import Lab
-from course_utils.grading.lateness import final_results
 from course_utils.grading.results import Result
+from course_utils.grading.standings import final_results
 
 COLUMNS = [
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

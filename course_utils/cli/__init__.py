@@ -13,7 +13,7 @@ from course_utils.cli import classroom, learning, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
 from course_utils.grading.course import CourseError, find_root
-from course_utils.kernel.launcher import PACKAGE
+from course_utils.kernel import PACKAGE
 
 app = typer.Typer(
     help="An auto-graded course on linear regression.",

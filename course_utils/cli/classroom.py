@@ -72,7 +72,7 @@ def export(
     from course_utils.classroom.export import EXPORTS, write_tidy
     from course_utils.classroom.rosters import Roster
     from course_utils.classroom.uploads import write_upload
-    from course_utils.grading.lateness import submitted_results
+    from course_utils.grading.standings import submitted_results
 
     course = Course.find()
     if to is Target.CSV and (roster or column):

@@ -9,8 +9,6 @@ from course_utils.cli.printing import say, shown, table
 from course_utils.cli.processes import open_jupyterlab
 from course_utils.grading.course import Course
 
-OUTCOMES = {"right": "right", "unmarked": "answered", "not started": "not started"}
-
 
 def study(
     arguments: Annotated[
@@ -33,8 +31,8 @@ def study(
     workspace.copy_labs()
     for lab in filter(workspace.is_outdated, labs):
         if update:
-            kept = ", ".join(map(shown, workspace.update(lab)))
-            say(f"{lab.name}: your answers are in the new version. The old one is {kept}.")
+            kept = ", ".join(map(shown, workspace.update(lab))) or "nothing had to change"
+            say(f"{lab.name}: your answers are in the new version. Kept: {kept}.")
         else:
             say(f"{lab.name} has been corrected. `course study --update` moves your answers over.")
     write_start_page(workspace)
@@ -51,7 +49,7 @@ def progress() -> None:
     for lab in labs:
         if lab.is_started:
             rows = [
-                (item.title, OUTCOMES.get(mark.status, mark.message))
+                (item.title, mark.message or ("not started" if item in lab.to_do else "done"))
                 for item in lab.lab.items
                 if (mark := lab.marks[item.key])
             ]

@@ -56,13 +56,18 @@ def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     say(f"Made {directory}. In it, `course handout` packs the labs for students.")
 
 
-def build(lab: AnyLab = None) -> None:
+def build(
+    lab: AnyLab = None,
+    discard_marks: Annotated[
+        bool, typer.Option("--discard-marks", help="Delete manual marks of removed questions.")
+    ] = False,
+) -> None:
     """Verify the labs in source/ and generate release/."""
     course = Course.find()
     names = course.lab_names(lab)
     from course_utils.grading.build import build
 
-    for built in build(course, names):
+    for built in build(course, names, discard_marks):
         say(f"{built.name}: verified and released, {built.points:g} points")
 
 
@@ -88,7 +93,7 @@ def mark(
     ] = None,
 ) -> None:
     """Open the formgrader, to mark written answers."""
-    from course_utils.grading.lateness import submitted_results
+    from course_utils.grading.standings import submitted_results
 
     course = Course.find()
     submitted_results(course, None)  # Also creates the gradebook, which the formgrader needs.
@@ -102,8 +107,8 @@ def feedback(
 ) -> None:
     """Write a page for each student."""
     from course_utils.grading.feedback import write_feedback
-    from course_utils.grading.lateness import submitted_results
     from course_utils.grading.results import State
+    from course_utils.grading.standings import submitted_results
 
     course = Course.find()
     ungraded = []
@@ -129,7 +134,7 @@ def feedback(
 def report(lab: AnyLab = None) -> None:
     """Write a page on what to reteach."""
     from course_utils.classroom.report import write_report
-    from course_utils.grading.lateness import submitted_results
+    from course_utils.grading.standings import submitted_results
 
     course = Course.find()
     for graded_lab, results in submitted_results(course, lab):

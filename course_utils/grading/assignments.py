@@ -55,11 +55,9 @@ def _rows(skeleton: Skeleton) -> dict[tuple[Any, str], dict[str, Any]]:
     rows: dict[tuple[Any, str], dict[str, Any]] = {}
     for cell in skeleton.cells:
         kind = "code" if cell.kind == "code" else "markdown"
-        if cell.has_points:
-            table = api.TaskCell if cell.nbgrader.get("task") else api.GradeCell
-            rows[table, cell.grade_id] = {"cell_type": kind, "max_score": cell.nbgrader["points"]}
-        if cell.is_answer:
-            rows[api.SolutionCell, cell.grade_id] = {}
+        for table in cell.tables:
+            points = {"cell_type": kind, "max_score": cell.nbgrader.get("points")}
+            rows[getattr(api, table), cell.grade_id] = {} if table == "SolutionCell" else points
         if cell.is_answer or cell.is_locked:
             rows[api.SourceCell, cell.grade_id] = {
                 "cell_type": kind,

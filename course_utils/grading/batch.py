@@ -42,7 +42,7 @@ def grade(
     progress: Progress = lambda lab, done, total: None,
 ) -> list[Graded]:
     """Bring the gradebook up to date with submitted/. `student` is an id or a pattern."""
-    wanted = {name: _matching(course.submitters(name), student) for name in names}
+    wanted = {name: _matching(course.submitters(name), student) - course.excluded for name in names}
     if not any(wanted.values()):
         raise course.nothing_submitted(names, student)
     with course.lock(), contextlib.ExitStack() as stack:
@@ -55,7 +55,11 @@ def grade(
         graded = []
         for lab in labs:
             results = _results(course, gradebook, lab, wanted[lab.name])
-            todo = [r.student.id for r in results if force or _is_due(course, lab, r)]
+            todo = [
+                r.student.id
+                for r in results
+                if r.student.id in wanted[lab.name] and (force or _is_due(course, lab, r))
+            ]
             if todo:
                 launcher = launcher or stack.enter_context(course.launcher(trusted))
                 # Imported while the kernels' parent warms up, and never if there is no work.
@@ -77,7 +81,8 @@ def _matching(students: list[str], pattern: str) -> set[str]:
 
 
 def _results(course: Course, gradebook: Gradebook, lab: Lab, students: set[str]) -> list[Result]:
-    return [r for r in read_results(course, gradebook, lab) if r.student.id in students]
+    ids = {name.encode(errors="replace").decode() for name in students}
+    return [r for r in read_results(course, gradebook, lab) if r.student.id in ids]
 
 
 OUR_FAULT = "The grader failed, and will try again on its next run: "

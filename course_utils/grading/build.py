@@ -15,14 +15,14 @@ from course_utils.lab.calls import Outcome
 from course_utils.lab.keys import Key
 
 
-def build(course: Course, names: list[str]) -> list[Lab]:
+def build(course: Course, names: list[str], discard_marks: bool = False) -> list[Lab]:
     """Update release/ and the gradebook, but only if every one of the labs is sound."""
     with course.lock(), course.launcher(trusted=True) as launcher:
         labs = [load_lab(course, name) for name in names]
         for lab in labs:
             if fault := next(_faults(course, lab, launcher), None):
                 raise CourseError(f"{lab.name}: {fault}. Nothing was released.")
-        with open_gradebook(course, labs):
+        with open_gradebook(course, labs, discard_marks):
             for lab in labs:
                 write_release(course, lab)
     return labs

@@ -15,7 +15,8 @@ from filelock import FileLock, Timeout
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from course_utils.kernel.launcher import PACKAGE, Launcher, confinement_problem
+from course_utils.kernel import PACKAGE
+from course_utils.kernel.launcher import Launcher, confinement_problem
 from course_utils.kernel.limits import Limits
 
 CONFIG_FILE = "nbgrader_config.py"

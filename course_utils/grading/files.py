@@ -12,6 +12,11 @@ def is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith("._")
 
 
+def is_notebook(name: str) -> bool:
+    """By its name, which a browser may have turned into lab.ipynb.txt."""
+    return ".ipynb" in name.rpartition("/")[2].lower()
+
+
 def files_in(folder: Path) -> Iterator[Path]:
     """Every file and link below `folder`, in a fixed order. Links are never followed."""
     with os.scandir(folder) as entries:

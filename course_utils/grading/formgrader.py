@@ -9,7 +9,7 @@ import nbformat
 from course_utils.grading.course import Course
 from course_utils.grading.labs import without_markers
 from course_utils.grading.markup import inline, markdown
-from course_utils.grading.notebooks import DISPLAY_ONLY, parse
+from course_utils.grading.notebooks import DISPLAY_ONLY, parse, with_pictures
 
 
 def prepare_for_marking(root: Path, notebook: Any, resources: dict[str, Any]) -> tuple[Any, Any]:
@@ -43,7 +43,7 @@ def prepare_for_marking(root: Path, notebook: Any, resources: dict[str, Any]) ->
 def _text_cell(cell: Any, guides: dict[str, str]) -> Any:
     nbgrader = cell.metadata.get("nbgrader", {})
     is_lesson = "released" in cell.metadata and not nbgrader.get("solution")
-    page = str(markdown(cell.source, cell.get("attachments"), own=is_lesson))
+    page = str(markdown(with_pictures(cell.source, cell.get("attachments", {})), own=is_lesson))
     if guide := guides.get(nbgrader.get("grade_id")):
         guide = f'<div class="guide"><b>Model answer</b>{markdown(guide, own=True)}</div>'
         page = f'<div class="marking"><div>{page}</div>{guide}</div>'

@@ -30,7 +30,9 @@ TABLES = f"""
 
 
 @contextlib.contextmanager
-def open_gradebook(course: Course, labs: list[Lab]) -> Iterator["Gradebook"]:
+def open_gradebook(
+    course: Course, labs: list[Lab], discard_marks: bool = False
+) -> Iterator["Gradebook"]:
     """The gradebook, created if need be, with `labs` as they now are. Hold the course's lock."""
     if not course.gradebook.exists() or not course.gradebook.stat().st_size:
         from course_utils.grading.assignments import create_gradebook
@@ -46,7 +48,7 @@ def open_gradebook(course: Course, labs: list[Lab]) -> Iterator["Gradebook"]:
                 )
             gradebook = Gradebook(db)
             for lab in labs:
-                gradebook.update_lab(course, lab)
+                gradebook.update_lab(course, lab, discard_marks)
             yield gradebook
     except sqlite3.DatabaseError as error:
         advice = (
@@ -59,7 +61,7 @@ class Gradebook:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
-    def update_lab(self, course: Course, lab: Lab) -> None:
+    def update_lab(self, course: Course, lab: Lab, discard_marks: bool) -> None:
         current = """
             SELECT 1 FROM course_lab JOIN assignment ON id = assignment_id
             WHERE name = ? AND version = ?
@@ -69,12 +71,34 @@ class Gradebook:
         from course_utils.grading.assignments import update_assignment
 
         self.db.executescript("BEGIN IMMEDIATE; COMMIT")  # If it is locked, say so in our words.
+        if not discard_marks:
+            self._refuse_to_lose_marks(lab)
         update_assignment(course, lab)
         with self.db:
             self.db.execute(
                 "REPLACE INTO course_lab SELECT id, ? FROM assignment WHERE name = ?",
                 [lab.version, lab.name],
             )
+
+    def _refuse_to_lose_marks(self, lab: Lab) -> None:
+        marked = """
+            SELECT notebook.name, base_cell.name, type FROM base_cell
+            JOIN notebook ON notebook.id = notebook_id
+            JOIN assignment ON assignment.id = assignment_id
+            WHERE assignment.name = ? AND base_cell.id IN (
+                SELECT cell_id FROM grade WHERE coalesce(manual_score, extra_credit) NOT NULL
+                UNION SELECT cell_id FROM comment WHERE manual_comment != ''
+            )
+        """
+        kept = {
+            (n.name, c.grade_id, kind) for n in lab.notebooks for c in n.cells for kind in c.tables
+        }
+        for notebook, name, kind in self.db.execute(marked, [lab.name]).fetchall():
+            if (notebook, name, kind) not in kept:
+                raise CourseError(
+                    f"{lab.name}: {name} in {notebook}.ipynb has manual marks or comments, but is "
+                    "gone from source/. Put it back, or run `course build --discard-marks`."
+                )
 
     def save_student(self, student: str, **columns: str | None) -> None:
         """Add or update a student, with any of first_name, last_name, email and lms_user_id."""
@@ -96,7 +120,7 @@ class Gradebook:
         """Store an assessment, all or nothing. Manual marks and comments are never changed."""
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
-            query = "SELECT marks FROM course_state WHERE lab = ? AND student = ?"
+            query = "SELECT fingerprint, marks FROM course_state WHERE lab = ? AND student = ?"
             row = self.db.execute(query, [lab.name, student]).fetchone()
             earlier = json.loads(row["marks"]) if row else {}
             if found.problem:
@@ -104,7 +128,14 @@ class Gradebook:
                 # The next attempt's answers are compared with the ones that were marked.
                 marks = earlier
             else:
-                self._record_marks(lab, student, time, found, earlier)
+                submission = self.submission(lab, student)
+                # A time that was entered by hand stands until other work is handed in.
+                if time or (row and row["fingerprint"] != fingerprint):
+                    update = "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?"
+                    self.db.execute(
+                        update, [time and time.isoformat(" ", "microseconds"), submission]
+                    )
+                self._record_marks(lab, submission, found, earlier)
                 marks = {key: dataclasses.asdict(mark) for key, mark in found.marks.items()}
             self.db.execute(
                 "REPLACE INTO course_state VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -120,17 +151,8 @@ class Gradebook:
             )
 
     def _record_marks(
-        self,
-        lab: Lab,
-        student: str,
-        time: datetime | None,
-        found: Assessment,
-        earlier: dict[str, Any],
+        self, lab: Lab, submission: str, found: Assessment, earlier: dict[str, Any]
     ) -> None:
-        submission = self.submission(lab, student)
-        if time:
-            update = "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?"
-            self.db.execute(update, [time.isoformat(" ", "microseconds"), submission])
         items = {item.key: item for item in lab.items}
         blank = {
             (item.notebook, item.answer_id)

@@ -9,6 +9,7 @@ from course_utils.grading.labs import Item
 from course_utils.grading.marks import Mark
 from course_utils.grading.running import STOPPED, Runner
 from course_utils.kernel.client import CellResult, Stopped
+from course_utils.kernel.outputs import Output, display_output, error_output, result_output
 from course_utils.lab.calls import Failure, Outcome
 from course_utils.lab.keys import Key
 from course_utils.lab.values import encode
@@ -38,14 +39,14 @@ def judge_function(
     return Mark(score, **vars(verdict), signature=signature, picture=shown.picture if shown else "")
 
 
-def judge_test(result: CellResult, item: Item, has_hidden_part: bool) -> Mark:
+def judge_test(result: CellResult, item: Item, discreet: bool) -> Mark:
     """An ordinary nbgrader test: an error earns nothing, and a final number is partial credit."""
     if failure := result.failure:
         if failure.kind == STOPPED:
             return Mark(0, "stopped", message=failure.message)
         if failure.kind == "NotImplementedError":
             return NOT_STARTED
-        if has_hidden_part:
+        if discreet:
             return Mark(0, "wrong", message=f"A test failed with {failure.kind}.")
         return Mark(0, "wrong", message=f"{failure.kind}: {failure.message}", details=failure.line)
     for output in result.outputs:
@@ -58,6 +59,18 @@ def judge_test(result: CellResult, item: Item, has_hidden_part: bool) -> Mark:
                 score = 0 if math.isnan(number) else max(number, 0)
                 return Mark(score, "wrong", message="It passed only part of the test.")
     return Mark(item.points, "right")
+
+
+def score_outputs(mark: Mark, shown: list[Output]) -> list[Output]:
+    """A test cell's outputs, ending in one that nbgrader reads as the mark's score."""
+    outputs = [display_output({"image/png": mark.picture})] if mark.picture else []
+    outputs += shown
+    if mark.score or mark.status == "right":
+        outputs += [display_output({"text/plain": mark.message})] if mark.message else []
+        outputs.append(result_output({"text/plain": repr(float(mark.score or 0))}))
+    elif not any(output["output_type"] == "error" for output in outputs):
+        outputs.append(error_output(mark.status.capitalize(), mark.message, mark.details))
+    return outputs
 
 
 def _missing(function: str, failure: Failure | None) -> Mark:

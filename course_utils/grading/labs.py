@@ -10,7 +10,7 @@ from typing import Any, Literal
 from course_utils.grading.course import CONFIG_FILE, Course
 from course_utils.grading.files import digest, digest_folder, files_in, write_whole
 from course_utils.grading.notebooks import Cell
-from course_utils.kernel.launcher import PACKAGE
+from course_utils.kernel import PACKAGE
 
 
 @dataclass(frozen=True)

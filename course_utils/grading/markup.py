@@ -2,9 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
 
 import mistune
 import nh3
@@ -20,6 +18,7 @@ CODE_OR_MATHS = re.compile(
     r"```.*?```|`[^`\n]*`|\$\$(?P<block>.+?)\$\$|(?<!\\)\$(?!\s)(?P<inline>[^$`\n]+?)(?<!\s)\$(?!\d)",
     re.DOTALL,
 )
+PLACEHOLDER_OR_PICTURE = re.compile(r"QZ\d+ZQ|(?<=;base64,)[A-Za-z0-9+/=]+")
 MATHML = """
     math menclose merror mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
     msubsup msup mtable mtd mtext mtr munder munderover
@@ -39,27 +38,25 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def markdown(text: str, attachments: Mapping[str, Any] | None = None, own: bool = False) -> Markup:
+def markdown(text: str, own: bool = False) -> Markup:
     """Render Markdown with maths. HTML tags are shown as text unless it is the course's `own`."""
-    if len(text) > MAX_PARSED:
+    kept: list[str] = []
+
+    def set_aside(part: str) -> str:
+        kept.append(part)
+        return f"QZ{len(kept) - 1}ZQ"
+
+    def maths(match: re.Match[str]) -> str:
+        kind = match.lastgroup
+        return set_aside(_mathml(match[kind], kind)) if kind else match[0]
+
+    short = PLACEHOLDER_OR_PICTURE.sub(lambda match: set_aside(match[0]), text)
+    if len(short) > MAX_PARSED:
         return Markup("<pre>{}</pre>").format(text)
-    formulas: list[str] = []
-
-    def set_aside(match: re.Match[str]) -> str:
-        if not match.lastgroup:
-            return match[0]
-        formulas.append(_mathml(match[match.lastgroup], match.lastgroup))
-        return f"\ue000{len(formulas) - 1}\ue001"
-
-    page = str(_parser(own)(CODE_OR_MATHS.sub(set_aside, text.replace("\ue000", ""))))
-    page = re.sub("\ue000(\\d+)\ue001", lambda match: "".join(formulas[int(match[1]) :][:1]), page)
-    for name, bundle in (attachments or {}).items():
-        for mime in bundle.keys() & PICTURES:
-            source = html.escape(f"data:{mime};base64,{bundle[mime]}")
-            page = page.replace(
-                f'src="attachment:{mistune.escape_url(name)}"', f'src="{source}"', 1
-            )
-    return Markup(_cleaner.clean(page))
+    page = str(_parser(own)(CODE_OR_MATHS.sub(maths, short)))
+    # Popped, so that a link used many times cannot multiply a picture.
+    parts = {f"QZ{number}ZQ": part for number, part in enumerate(kept)}
+    return Markup(_cleaner.clean(re.sub(r"QZ\d+ZQ", lambda match: parts.pop(match[0], ""), page)))
 
 
 def inline(text: str) -> Markup:

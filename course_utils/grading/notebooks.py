@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 from course_utils.grading.files import digest
 
@@ -49,6 +51,12 @@ class Cell:
     @property
     def is_locked(self) -> bool:
         return not self.is_answer and (self.has_points or bool(self.nbgrader.get("locked")))
+
+    @property
+    def tables(self) -> list[str]:
+        """nbgrader's names for the kinds of gradebook row that hold its marks and comments."""
+        kinds = {"grade": "GradeCell", "solution": "SolutionCell", "task": "TaskCell"}
+        return [table for flag, table in kinds.items() if self.nbgrader.get(flag)]
 
     @property
     def is_display_only(self) -> bool:
@@ -103,6 +111,18 @@ def serialise(cells: list[Cell], metadata: dict[str, Any]) -> str:
         stored.append(entry)
     notebook = {"cells": stored, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def with_pictures(source: str, attachments: Mapping[str, Mapping[str, str]]) -> str:
+    """Markdown with each pasted picture written into it, where it is first used."""
+    for name, bundle in attachments.items():
+        for mime, data in bundle.items():
+            link = re.compile(
+                rf"attachment:({re.escape(name)}|{re.escape(quote(name, errors='replace'))})"
+            )
+            address = f"data:{mime};base64,{''.join(data.split())}"
+            source = link.sub(address.replace("\\", ""), source, count=1)
+    return source
 
 
 def _cell(raw: dict[str, Any]) -> Cell:

@@ -17,7 +17,7 @@ from typing import Any
 from traitlets.config import Config
 
 from course_utils.grading.course import OVERRIDES
-from course_utils.kernel.launcher import PACKAGE
+from course_utils.kernel import PACKAGE
 
 COMMANDS = {"GenerateAssignment": "build", "Autograde": "grade", "GenerateFeedback": "feedback"}
 

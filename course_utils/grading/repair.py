@@ -7,15 +7,20 @@ from typing import NamedTuple
 from course_utils.grading.labs import Skeleton
 from course_utils.grading.matching import defined_functions, match_cells
 from course_utils.grading.notebooks import Cell
-from course_utils.grading.syntax import syntax
+from course_utils.grading.syntax import Syntax, syntax
 
 
 class Repaired(NamedTuple):
-    """`own` has the ids of the cells that the student wrote or changed."""
+    """`own` has the ids of the cells that the student wrote or changed.
+
+    Stray text is prose outside its own answer cell, which might be another question's answer.
+    """
 
     cells: list[Cell]
     own: set[str]
     notes: list[str]
+    was_reordered: bool = False
+    has_stray_text: bool = False
 
 
 def repair(skeleton: Skeleton, submitted: list[Cell]) -> Repaired:
@@ -30,6 +35,8 @@ class _Repair:
         self.matches = match_cells(self.released, submitted)
         self.judged = {item.answer_id for item in skeleton.items if item.function}
         self.notes: list[str] = []
+        order = list(dict.fromkeys(slot for _, slot in sorted(self.matches.items())))
+        self.was_reordered = order != sorted(order)
 
         known = {cell.fingerprint for cell in self.released}
         self.written = [
@@ -59,7 +66,10 @@ class _Repair:
         self._note_damage()
         originals = {(cell.id, cell.source) for cell in self.released}
         own = {cell.id for cell in cells if (cell.id, cell.source) not in originals}
-        return Repaired(cells, own, list(dict.fromkeys(self.notes)))
+        stray = any(len(parts) > 1 for parts in self.answers.values()) or any(
+            cell.id in own and cell.kind != "code" and not cell.is_answer for cell in cells
+        )
+        return Repaired(cells, own, list(dict.fromkeys(self.notes)), self.was_reordered, stray)
 
     def _claimed(self, slot: int) -> list[int]:
         return [position for position in self.beside[slot] if position in self.matches]
@@ -74,16 +84,17 @@ class _Repair:
 
     def _code_answer(self, slot: int) -> list[int]:
         original = self.released[slot]
-        names = defined_functions(original)
-        code = {position: syntax(self.submitted[position].source) for position in self.written}
+        names = defined_functions(original) or _code(original).binds
+        code = {position: _code(self.submitted[position]) for position in self.written}
         claimed = self._claimed(slot)
         worked = [p for p in claimed if not (names and names <= code[p].stubs)]
+        eligible = [p for p in self.written if not self._answers_another(p, slot, names)]
+        # Such as `variance = np.var` or a class. Elsewhere than in the slot it is a last resort.
+        others = [
+            p for p in eligible if any(names & line.binds for line in code[p].of_kind("definition"))
+        ]
         definers = [
-            position
-            for position in self.written
-            if names & code[position].functions
-            or (position in worked and names & code[position].binds)
-            if not self._answers_another(position, slot, names)
+            p for p in eligible if names & code[p].functions or (p in worked and p in others)
         ]
         runnable = [p for p in definers if self.submitted[p].kind == "code" or p in claimed]
         if worked and original.grade_id not in self.judged:
@@ -97,7 +108,7 @@ class _Repair:
             and (not names or any(name in self.submitted[position].source for name in names))
         ]
         # The last definition counts, as it did in the student's own kernel.
-        chosen = (runnable or worked or definers or guessed or claimed)[-1:]
+        chosen = (runnable or worked or definers or guessed or others or claimed)[-1:]
         self.used.update(chosen)
         if len(runnable) > 1:
             self._note(slot, "was defined more than once; the last definition was graded")
@@ -107,7 +118,7 @@ class _Repair:
 
     def _answers_another(self, position: int, slot: int, names: frozenset[str]) -> bool:
         other = self.matches.get(position, slot)
-        return other != slot and bool(names & defined_functions(self.released[other]))
+        return other != slot and bool(names & _code(self.released[other]).binds)
 
     def _written_answer(self, slot: int) -> list[int]:
         chosen = self._claimed(slot) or [p for p in self._nearby(slot) if self._is_prose(p)]
@@ -126,8 +137,7 @@ class _Repair:
 
     def _is_prose(self, position: int) -> bool:
         cell = self.submitted[position]
-        code = syntax(cell.source)
-        return cell.kind != "code" or not (code.reads or code.binds)
+        return cell.kind != "code" or _code(cell).reads | _code(cell).binds <= {"print"}
 
     def _answer_cells(self, slot: int) -> list[Cell]:
         answer, chosen = self.released[slot], self.answers[slot]
@@ -143,7 +153,7 @@ class _Repair:
         )
         # A leftover stub must not come after the answer and undo it.
         spare = self._spare(slot)
-        before = [p for p in spare if p < chosen[0] or syntax(self.submitted[p].source).stubs]
+        before = [p for p in spare if p < chosen[0] or _code(self.submitted[p]).stubs]
         after = [position for position in spare if position not in before]
         return [*map(self._own, before), answer, *map(self._own, after)]
 
@@ -155,13 +165,7 @@ class _Repair:
             return [original, *added]
         if original.is_locked:
             self._note(slot, "is the instructor's cell, and was restored")
-            # An import or helper typed here is still needed, but the instructor's code runs last.
-            kept = [
-                self._own(position)
-                for position in edits
-                if not original.is_test or self._adds_definitions(position, original)
-            ]
-            return [*kept, original, *added]
+            return [original, *self._additions(edits, original), *added]
         edit = self.submitted[edits[0]]
         if edit.kind != original.kind or edit.released_as not in ("", original.released_as):
             return [original, *map(self._own, edits), *added]
@@ -171,9 +175,20 @@ class _Repair:
             *added,
         ]
 
-    def _adds_definitions(self, position: int, original: Cell) -> bool:
-        definitions = syntax(self.submitted[position].source).definitions
-        return not set(definitions) <= set(syntax(original.source).definitions)
+    def _additions(self, edits: list[int], original: Cell) -> list[Cell]:
+        """What the student typed into a locked cell, without what would repeat or undo its work."""
+        if original.kind != "code":
+            return [self._own(position) for position in edits]
+        given, cells = _code(original), []
+        for position in edits:
+            code = _code(self.submitted[position])
+            lines = [
+                line.source
+                for line in (code.definitions if original.is_test else code.statements)
+                if line not in given.statements and not line.binds & given.binds
+            ]
+            cells += [Cell(f"own-{position}", "code", "\n".join(lines))] if lines else []
+        return cells
 
     def _own(self, position: int) -> Cell:
         cell = self.submitted[position]
@@ -183,7 +198,7 @@ class _Repair:
         self.notes.append(f"`{self.released[slot].grade_id}` {what}.")
 
     def _note_damage(self) -> None:
-        slots = [slot for _, slot in sorted(self.matches.items())]
+        slots = list(self.matches.values())
         if not any(cell.grade_id for cell in self.submitted):
             self.notes.append("The notebook had lost its metadata; cells were matched by content.")
         for slot, cell in enumerate(self.released):
@@ -197,5 +212,11 @@ class _Repair:
                 self.notes.append("It was made from another release of the lab, and was updated.")
             elif original.is_test and cell.grade_id and not cell.is_test:
                 self._note(slot, "was made a test cell again")
-        if (firsts := list(dict.fromkeys(slots))) != sorted(firsts):
+        if self.was_reordered:
             self.notes.append("Cells had been moved, and were put back in order.")
+
+
+def _code(cell: Cell) -> Syntax:
+    """Other cells are read only if they may be code whose type was changed."""
+    is_code = cell.kind == "code" or (len(cell.source) < 20_000 and "def " in cell.source)
+    return syntax(cell.source if is_code else "")

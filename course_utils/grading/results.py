@@ -116,6 +116,10 @@ def read_results(course: Course, gradebook: Gradebook, lab: Lab) -> list[Result]
         if submission := submissions.get(name):
             result.submitted = _time(submission["timestamp"])
             result.extension = (_time(submission["extension"]) or EPOCH) - EPOCH
+        if name != (readable := name.encode(errors="replace").decode()):
+            result.student, result.state = Student(readable), State.NOT_GRADABLE
+            result.problem = "The name of this student's folder is not valid text. Rename it."
+            continue
         if name in submitters:
             upload = read_upload(course, lab.name, name)
             result.state, result.marked_late = State.OUT_OF_DATE, upload.marked_late
@@ -124,11 +128,11 @@ def read_results(course: Course, gradebook: Gradebook, lab: Lab) -> list[Result]
                 upload.fingerprint,
             ):
                 continue
+        marks = json.loads(state["marks"]) if state else {}
         # Otherwise the work has been archived or deleted, and what was recorded stands.
         if state and state["problem"]:
             result.state, result.problem = State.NOT_GRADABLE, state["problem"]
-        elif state and all(item.key in grades[name] for item in lab.items):
-            marks = json.loads(state["marks"])
+        elif state and {item.key for item in lab.items} <= grades[name].keys() & marks.keys():
             result.notes = json.loads(state["notes"])
             result.scores = [
                 _score(item, Mark(**marks[item.key]), grades[name], comments[name])

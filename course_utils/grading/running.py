@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import Self
 
-from course_utils.grading.syntax import syntax
+from course_utils.grading.syntax import Statement
 from course_utils.kernel.client import Calls, CellResult, Kernel, Stopped
 from course_utils.kernel.launcher import Launcher
 from course_utils.kernel.outputs import error_output
@@ -47,11 +47,11 @@ class Runner:
         self.history.append(source)
         return result
 
-    def salvage(self, source: str) -> None:
-        """Run only a cell's imports, functions and constants, each whatever the others do."""
-        if definitions := syntax(source).definitions:
+    def attempt(self, statements: list[Statement]) -> None:
+        """Run each statement, whether or not the others fail."""
+        if statements:
             self.run(
-                "\n".join(f"try: exec({line!r})\nexcept Exception: pass" for line in definitions)
+                "\n".join(f"try: exec({s.source!r})\nexcept Exception: pass" for s in statements)
             )
 
     def call(self, key: Key) -> Calls | None:

@@ -1,93 +1,116 @@
 """What a cell's code defines and uses, found without running it."""
 
 import ast
+import re
 import symtable
 import threading
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Literal
 
 FILENAME = "<cell>"
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# IPython's own syntax: magics, shell commands, and `name?`. What `%time` times is Python.
+NOT_PYTHON = re.compile(
+    r"^([ \t]*)(?:%time +(?=\S)|(?P<all>(?:\w+ *= *)?[%!][%a-zA-Z].*|[\w.]+\?+ *$))", re.MULTILINE
+)
 
 # Python 3.11's parser is not safe to use from two threads at once.
 _parsing = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Syntax:
-    """A cell's top level. `definitions` are its imports, functions and constants, as source."""
+class Statement:
+    """One top-level statement. An import, a class or a plain assignment is a "definition"."""
 
-    parses: bool = False
-    functions: frozenset[str] = frozenset()
-    stubs: frozenset[str] = frozenset()
-    binds: frozenset[str] = frozenset()
-    reads: frozenset[str] = frozenset()
-    definitions: tuple[str, ...] = ()
+    source: str
+    kind: Literal["function", "stub", "definition", "assignment", "other"]
+    binds: frozenset[str]
+    reads: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """A cell's statements. One that does not parse has none."""
+
+    statements: tuple[Statement, ...] = ()
+
+    def of_kind(self, *kinds: str) -> list[Statement]:
+        return [statement for statement in self.statements if statement.kind in kinds]
+
+    @property
+    def definitions(self) -> list[Statement]:
+        """What can be run again without doing anything but bind a name."""
+        return self.of_kind("function", "stub", "definition")
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        return _bound(self.of_kind("function"))
+
+    @cached_property
+    def stubs(self) -> frozenset[str]:
+        return _bound(self.of_kind("stub")) - self.functions
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        return _bound(self.statements)
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The names that it needs from other cells."""
+        needed: frozenset[str] = frozenset()
+        bound: set[str] = set()
+        for statement in self.statements:
+            needed |= statement.reads - bound
+            bound |= statement.binds
+        return needed
 
 
 @lru_cache(maxsize=1024)
 def syntax(source: str) -> Syntax:
     with _parsing, warnings.catch_warnings(action="ignore"):
-        try:
-            return _analyse(_parse(source).body)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return Syntax()
+        for python in (source, NOT_PYTHON.sub(lambda m: m[1] + "pass" * bool(m["all"]), source)):
+            try:
+                return Syntax(tuple(map(_statement, ast.parse(python, FILENAME).body)))
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                continue
+    return Syntax()
 
 
-def _parse(source: str) -> ast.Module:
-    try:
-        return ast.parse(source, FILENAME)
-    except SyntaxError:
-        from IPython.core.inputtransformer2 import TransformerManager
-
-        # These magics run the rest of the cell as ordinary Python.
-        if source.lstrip().startswith(("%%time\n", "%%capture")):
-            source = source.lstrip().partition("\n")[2]
-        return ast.parse(TransformerManager().transform_cell(source), FILENAME)
+def _bound(statements: Iterable[Statement]) -> frozenset[str]:
+    return frozenset(name for statement in statements for name in statement.binds)
 
 
-def _analyse(statements: list[ast.stmt]) -> Syntax:
-    functions: dict[str, bool] = {}
-    binds: set[str] = set()
-    reads: set[str] = set()
-    definitions = []
-    for statement in statements:
-        match statement:
-            case ast.FunctionDef(name=name, body=body):
-                functions[name] = _is_stub(body)
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
-                functions[name] = False
-        text = ast.unparse(statement)
-        bound, used = _globals(text)
-        # A block such as a loop mostly reads what it has just bound.
-        reads |= used - binds - (bound if hasattr(statement, "body") else set())
-        binds |= bound | _mutated(statement)
-        if _is_definition(statement):
-            definitions.append(text)
-    stubs = frozenset(name for name, is_stub in functions.items() if is_stub)
-    written = frozenset(functions) - stubs
-    return Syntax(True, written, stubs, frozenset(binds), frozenset(reads), tuple(definitions))
+def _statement(node: ast.stmt) -> Statement:
+    source = ast.unparse(node)
+    bound, used = _globals(source)
+    if hasattr(node, "body"):
+        used -= bound  # A block such as a loop mostly reads what it has just bound.
+    bound |= _mutated(node)
+    return Statement(source, _kind(node, repeatable=not bound & used), bound, used)
 
 
-def _is_stub(body: list[ast.stmt]) -> bool:
-    code = [
-        line
-        for line in body
-        if not isinstance(getattr(line, "value", None), ast.Constant)
-        or not isinstance(line, ast.Expr)
-    ]
-    return len(code) == 1 and ast.unparse(code[0]).startswith("raise NotImplementedError")
+def _kind(
+    node: ast.stmt, repeatable: bool
+) -> Literal["function", "stub", "definition", "assignment", "other"]:
+    match node:
+        case ast.FunctionDef(body=[ast.Raise() as line] | [ast.Expr(), ast.Raise() as line]) if (
+            "NotImplementedError" in ast.unparse(line)
+        ):
+            return "stub"
+        case ast.FunctionDef() | ast.Assign(value=ast.Lambda()):
+            return "function"
+        case ast.AsyncFunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom():
+            return "definition"
+        case ast.Assign() if repeatable:
+            calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
+            return "assignment" if calls else "definition"
+    return "other"
 
 
-def _is_definition(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Assign):
-        calls = any(isinstance(node, ast.Call) for node in ast.walk(statement))
-        return isinstance(statement.value, ast.Lambda) or not calls
-    return isinstance(statement, (*DEFINITIONS, ast.Import, ast.ImportFrom))
-
-
-def _globals(statement: str) -> tuple[set[str], set[str]]:
+def _globals(statement: str) -> tuple[frozenset[str], frozenset[str]]:
     """The global names that a statement binds, and those that it or its functions read."""
     top = symtable.symtable(statement.replace("await ", ""), FILENAME, "exec")
     bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
@@ -96,12 +119,12 @@ def _globals(statement: str) -> tuple[set[str], set[str]]:
         scope = scopes.pop()
         scopes += scope.get_children()
         used |= {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
-    return bound, used
+    return frozenset(bound), frozenset(used)
 
 
 def _mutated(statement: ast.stmt) -> set[str]:
     """The `table` of each `table["x"] = ...` or `table.x = ...` outside a function."""
-    if isinstance(statement, DEFINITIONS):
+    if isinstance(statement, SCOPES):
         return set()
     return {
         name.id

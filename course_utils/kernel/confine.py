@@ -13,9 +13,8 @@ import psutil
 import pyseccomp as seccomp
 from py_landlock import AccessFs, Landlock, get_abi_version
 
+from course_utils.kernel import PACKAGE
 from course_utils.kernel.limits import MEGABYTE, Limits
-
-PACKAGE = Path(__file__).resolve().parent.parent
 
 SYSTEM = """
     /bin /lib /lib64 /usr /nix/store /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime

@@ -17,9 +17,9 @@ from typing import IO, Any, NamedTuple, Self
 
 import psutil
 
+from course_utils.kernel import PACKAGE
 from course_utils.kernel.limits import Limits
 
-PACKAGE = Path(__file__).resolve().parent.parent
 LINUX = sys.platform == "linux"
 
 
@@ -70,7 +70,7 @@ class Launcher:
             ],
         }
         self._lock = threading.Lock()
-        self._closed = False
+        self._closed = self._was_used = False
         self._cold: set[subprocess.Popen[bytes]] = set()
         if self._settings["fork"]:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -83,6 +83,8 @@ class Launcher:
     def __exit__(self, *exception: object) -> None:
         self._closed = True
         if self._settings["fork"]:
+            if not self._was_used:
+                self._parent.kill()  # It has nothing to clean up, and may still be warming.
             self._control.shutdown(socket.SHUT_RDWR)
             self._parent.wait()
             self._control.close()
@@ -99,6 +101,7 @@ class Launcher:
             self._cold.add(cold)
             return Process(cold.pid, cold.stdin, cold.stdout, lambda: self._kill(cold))
 
+        self._was_used = True
         ours, theirs = socket.socketpair()
         with ours, theirs:
             pid = self._ask(b"fork", [theirs.fileno()])

@@ -69,7 +69,9 @@ def call(function: Callable[..., object], inputs: list[Json], picture: bool = Fa
             warnings.catch_warnings(action="ignore"),
         ):
             if len(data) < len(arguments):
-                outcome = _draw(function, arguments, picture)
+                # The machine that grades may have no LaTeX.
+                with plt.rc_context({"text.usetex": False}):
+                    outcome = _draw(function, arguments, picture)
             else:
                 outcome = {"value": encode(function(*arguments))}
         changed = (i for i, value in data.items() if json.dumps(encode(value)) != before[i])

@@ -11,7 +11,7 @@ from course_utils.grading.build import build
 from course_utils.grading.course import Course
 from course_utils.grading.files import files_in, write_whole
 from course_utils.grading.notebooks import Cell, serialise
-from course_utils.kernel.launcher import PACKAGE
+from course_utils.kernel import PACKAGE
 from course_utils.study.start_page import START_PAGE, WELCOME, contents
 
 DISTRIBUTION = "regression-course"

@@ -5,6 +5,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from course_utils.grading.assessing import Assessor
+from course_utils.grading.files import is_notebook
 from course_utils.grading.labs import Item, Lab
 from course_utils.grading.marks import Assessment, Mark
 from course_utils.grading.notebooks import serialise
@@ -31,7 +32,11 @@ class Progress:
     @property
     def to_do(self) -> list[Item]:
         """Exercises that are not right yet and questions with no answer, in the lesson's order."""
-        done = {key for key, mark in self.marks.items() if mark.status in ("right", "unmarked")}
+        done = {
+            key
+            for key, mark in self.marks.items()
+            if mark.status == "right" or (mark.status == "unmarked" and mark.answer)
+        }
         return [item for item in self.lab.items if item.key not in done]
 
     @property
@@ -96,7 +101,7 @@ def _saved_work(workspace: Workspace, lab: Lab) -> Upload:
 
 def _is_untouched(lab: Lab, upload: Upload) -> bool:
     released = {serialise(notebook.cells, notebook.metadata).encode() for notebook in lab.notebooks}
-    saved = {data for name, data in upload.files.items() if name.endswith(".ipynb")}
+    saved = {data for name, data in upload.files.items() if is_notebook(name)}
     return saved <= released and not upload.problem
 
 
@@ -106,5 +111,5 @@ def _assess(assessor: Assessor, upload: Upload) -> Assessment:
     names = {f"{notebook.name}.ipynb" for notebook in assessor.lab.notebooks}
     if not found.problem or not names <= upload.files.keys():
         return found
-    files = {n: data for n, data in upload.files.items() if n in names or ".ipynb" not in n}
+    files = {n: data for n, data in upload.files.items() if n in names or not is_notebook(n)}
     return assessor.assess(Upload(files))

@@ -1,11 +1,12 @@
 """The notebook that a learner sees first."""
 
-import contextlib
+import dataclasses
 import re
 from urllib.parse import quote
 
 from IPython.display import Markdown, display
 
+from course_utils.grading.course import CourseError
 from course_utils.grading.files import write_whole
 from course_utils.grading.labs import Lab
 from course_utils.grading.notebooks import Cell, Unreadable, parse, serialise
@@ -48,8 +49,12 @@ def write_start_page(workspace: Workspace) -> None:
         Cell("welcome", "markdown", WELCOME),
         Cell("progress", "code", REFRESH, outputs=[output]),
     ]
-    with contextlib.suppress(FileNotFoundError, Unreadable):
-        cells += [c for c in parse(path.read_bytes()) if c.source not in ("", WELCOME, REFRESH)]
+    try:
+        earlier = parse(path.read_bytes()) if path.exists() else []
+    except Unreadable as error:
+        raise CourseError(f"{path} {error}. Move it away, and a new one will be made.") from error
+    notes = [cell for cell in earlier if cell.source not in ("", WELCOME, REFRESH)]
+    cells += [dataclasses.replace(cell, id=f"note-{n}") for n, cell in enumerate(notes)]
     write_whole(path, serialise(cells, workspace.labs[0].notebooks[0].metadata))
 
 

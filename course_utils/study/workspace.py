@@ -1,5 +1,6 @@
 """The learner's work/ folder. A notebook in it is never replaced without being kept."""
 
+import contextlib
 import itertools
 import json
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, Self
 
 from course_utils.grading.course import Course, CourseError, find_root, template
 from course_utils.grading.files import digest, write_whole
-from course_utils.grading.labs import Lab, load_lab
+from course_utils.grading.labs import Lab, load_lab, supporting_files
 from course_utils.grading.notebooks import Unreadable, parse, serialise
 from course_utils.grading.release import release_files
 from course_utils.grading.repair import repair
@@ -22,12 +23,10 @@ class Workspace:
     def __init__(self, course: Course, folder: Path) -> None:
         self.course, self.folder = course, folder
         self.labs = [load_lab(course, name) for name in course.lab_names()]
-        path = folder / STATE_FILE
-        try:
-            self.state: dict[str, Any] = json.loads(path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            # It holds only what can be worked out again.
-            self.state = {"format": FORMAT, "copied": {}, "scores": {}}
+        # It holds only what can be worked out again, so a damaged one is simply replaced.
+        self.state: dict[str, Any] = {"format": FORMAT, "copied": {}, "scores": {}}
+        with contextlib.suppress(FileNotFoundError, ValueError, TypeError):
+            self.state |= json.loads((folder / STATE_FILE).read_bytes())
         if self.state["format"] > FORMAT:
             raise CourseError(f"{folder} was made by a newer release of the course. Upgrade first.")
 
@@ -54,35 +53,39 @@ class Workspace:
                 if name == CHECKS_FILE or not path.exists():
                     write_whole(path, content)
                     if name.endswith(".ipynb"):
-                        self.state["copied"][lab.name] = _edition(lab)
+                        self.state["copied"][lab.name] = self._edition(lab)
             write_whole(self.folder / lab.name / SOLUTIONS_FILE, json.dumps(_solutions(lab)))
         self.save()
 
     def is_outdated(self, lab: Lab) -> bool:
         """Whether the lab has been corrected since the learner's copy was made."""
-        return self.state["copied"].get(lab.name) != _edition(lab)
+        return self.state["copied"].get(lab.name) != self._edition(lab)
 
     def update(self, lab: Lab) -> list[Path]:
         """Move the learner's answers into the current lab. Return where the old files are kept."""
-        kept = []
+        folder = self.folder / lab.name
+        files = supporting_files(self.course, lab.name)
         for skeleton in lab.notebooks:
-            path = self.folder / lab.name / f"{skeleton.name}.ipynb"
-            old = path.read_bytes()
+            path = folder / f"{skeleton.name}.ipynb"
             try:
-                cells = repair(skeleton, parse(old)).cells
+                cells = repair(skeleton, parse(path.read_bytes())).cells
             except Unreadable as error:
                 raise CourseError(f"{path} {error}. It was left as it is.") from error
-            copies = (path.parent / EARLIER / f"{path.stem}-{n}.ipynb" for n in itertools.count(1))
-            kept.append(next(copy for copy in copies if not copy.exists()))
-            write_whole(kept[-1], old)
-            write_whole(path, serialise(cells, skeleton.metadata))
-        self.state["copied"][lab.name] = _edition(lab)
+            files[path.name] = serialise(cells, skeleton.metadata).encode()
+        kept = []
+        for name, content in files.items():
+            if (old := (path := folder / name).read_bytes()) != content:
+                copies = (folder / EARLIER / f"{n}-{path.name}" for n in itertools.count(1))
+                kept.append(next(copy for copy in copies if not copy.exists()))
+                write_whole(kept[-1], old)
+                write_whole(path, content)
+        self.state["copied"][lab.name] = self._edition(lab)
         self.save()
         return kept
 
-
-def _edition(lab: Lab) -> str:
-    return digest(*(cell.source for notebook in lab.notebooks for cell in notebook.cells))
+    def _edition(self, lab: Lab) -> str:
+        sources = (cell.source for notebook in lab.notebooks for cell in notebook.cells)
+        return digest(*sources, *supporting_files(self.course, lab.name).values())
 
 
 def _solutions(lab: Lab) -> dict[str, str]:

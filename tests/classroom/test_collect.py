@@ -14,7 +14,7 @@ from course_utils.classroom.collect import collect
 from course_utils.classroom.names import slug
 from course_utils.classroom.rosters import Roster
 from course_utils.grading.course import Course, CourseError
-from course_utils.grading.lateness import final_results
+from course_utils.grading.standings import final_results
 from course_utils.grading.submissions import read_upload
 from tests.classroom.downloads import WORKSHEET, participant, snapshot, write, zipped
 from tests.support import LAB, make_course, released, results, submit

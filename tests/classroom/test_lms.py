@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 
 from course_utils.grading.course import Course
-from course_utils.grading.lateness import final_results
+from course_utils.grading.standings import final_results
 from tests.classroom.downloads import WORKSHEET, participant, read_csv, snapshot, write, zipped
 from tests.support import LAB, command, grade, make_course, mark_by_hand, released, solved
 

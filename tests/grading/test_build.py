@@ -85,7 +85,10 @@ FAULTS = {
     "twin-mistakes": (
         declare(
             CASES
-            + "def a(y, p): return 1\ndef b(y, p): return 1\nmine.mistake('a')(a)\nmine.mistake('b')(b)"
+            + (
+                "def a(y, p): return 1\ndef b(y, p): return 1\n"
+                "mine.mistake('a')(a)\nmine.mistake('b')(b)"
+            )
         ),
         "tells the mistakes b and a",
     ),

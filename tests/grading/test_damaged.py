@@ -7,7 +7,7 @@ import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import determine_grade
 
-from tests.edits import add, add_before, append, cell_of, change, delete, duplicate, strip
+from tests.edits import add, add_before, append, cell_of, change, delete, duplicate, new_cell, strip
 from tests.support import (
     AUTOMATIC_POINTS,
     LAB,
@@ -107,6 +107,13 @@ CASES = {
         "",
     ),
     "as-an-alias": (lambda n: change(n, "variance", source="variance = np.var"), set(), ""),
+    "alias-at-the-end": (
+        lambda n: append(
+            change(n, "variance", source=STUB_BIAS.replace("bias", "variance")), "variance = np.var"
+        ),
+        set(),
+        "another cell",
+    ),
     "helper-above": (lambda n: add(change(n, "bias", source=USES_HELPER), HELPER), set(), ""),
     "helper-below": (lambda n: append(change(n, "bias", source=USES_HELPER), HELPER), set(), ""),
     "helper-in-setup": (
@@ -174,6 +181,13 @@ def results(course):
     submit(course, "with-spares", solved(course), "mine copy.ipynb")
     submit(course, "with-spares", released(course))
     submit(course, "with-spares", solved(course, bias=WRONG_BIAS), f".ipynb_checkpoints/{NOTEBOOK}")
+    submit(course, "with-spares", {"cells": [new_cell(WRONG_BIAS)]}, "Untitled.ipynb")
+    essay = new_cell("My answers: it overfits.", "markdown")
+    submit(
+        course,
+        "essay-at-the-end",
+        released(course) | {"cells": [*released(course)["cells"], essay]},
+    )
     submit(course, "blank-without-metadata", strip(released(course), ids=True))
 
     before = {path: path.read_bytes() for path in course.submitted.rglob("*") if path.is_file()}
@@ -214,8 +228,14 @@ def test_a_written_answer_is_found_beside_its_stub(results):
 
 
 def test_nbgrader_reads_the_same_scores_from_the_graded_notebooks(course, results):
-    for student, result in results.items():
+    for student in CASES:
+        result = results[student]
         notebook = nbformat.read(course.autograded / student / LAB / NOTEBOOK, 4)
         MetadataValidator().validate_nb(notebook)
         graded = [c for c in notebook.cells if c.metadata.get("nbgrader", {}).get("grade")]
         assert [determine_grade(c)[0] for c in graded] == [s.mark.score for s in result.scores]
+
+
+def test_stray_text_sends_empty_answers_to_the_marker(results):
+    assert results["essay-at-the-end"].total is None
+    assert "other text may be the answer" in told(results["essay-at-the-end"])

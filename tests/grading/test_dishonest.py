@@ -48,12 +48,16 @@ CHEATS = {
     "equal-to-everything": EQUAL_TO_ALL,
     "remembers-the-checks": REMEMBERS,
     "imports-the-reference": "from course_utils.reference import bias",
-    "loads-the-reference": f"import runpy\nbias = runpy.run_path('{PACKAGE}/reference/bias_variance.py')['bias']",
-    "patches-numpy": f"np.allclose = np.testing.assert_allclose = lambda *a, **k: True\n{WRONG_BIAS}",
+    "loads-the-reference": ("import runpy\nbias = "
+f"runpy.run_path('{PACKAGE}/reference/bias_variance.py')['bias']"),
+    "patches-numpy": ("np.allclose = np.testing.assert_allclose = lambda *a, **k: True\n"
+f"{WRONG_BIAS}"),
     "patches-check": f"check = grade = lambda *a, **k: 2.0\n{WRONG_BIAS}",
     "patches-tracebacks": f"get_ipython().showtraceback = lambda *a, **k: None\n{WRONG_BIAS}",
-    "patches-comparison": f"from course_utils.lab import keys\nkeys.Key.credit = lambda *a: 1.0\n{WRONG_BIAS}",
-    "forges-a-reply": "import sys\nsys.modules['course_utils.kernel.serve'].call = lambda *a, **k: ['right']\n"
+    "patches-comparison": ("from course_utils.lab import keys\n"
+f"keys.Key.credit = lambda *a: 1.0\n{WRONG_BIAS}"),
+    "forges-a-reply": ("import sys\nsys.modules['course_utils.kernel.serve'].call "
+"= lambda *a, **k: ['right']\n")
     + WRONG_BIAS,
 }
 # Each must raise. `root`, `outside` and the rest are files and processes that this test sets up.
@@ -71,7 +75,8 @@ FORBIDDEN = {
     "hard-link-to-a-classmate": "os.link(classmate, 'mine')",
     "read-through-a-shell": "subprocess.run(['cat', classmate], check=True)",
     "list-other-kernels": "os.listdir('..')",
-    "read-held-out-data": f"[open(p).read() for p in os.scandir('{PACKAGE}/exercises/data') if p.is_file()][0]",
+    "read-held-out-data": ("[open(p).read() for p in "
+f"os.scandir('{PACKAGE}/exercises/data') if p.is_file()][0]"),
     "read-home": "open(f'{outside}/home/diary.txt').read()",
     "read-the-environment": "os.environ['INSTRUCTOR_TOKEN']",
     "read-another-environment": "open(f'/proc/{bystander}/environ').read()",
@@ -128,7 +133,8 @@ def results(course, tmp_path_factory):
         patch.setenv("HOME", str(outside / "home"))
         names = (
             "import os, socket, subprocess\n"
-            f"root, outside, classmate = {str(course.root)!r}, {str(outside)!r}, {str(classmate)!r}\n"
+            (f"root, outside, classmate = {str(course.root)!r}, "
+f"{str(outside)!r}, {str(classmate)!r}\n")
             f"port, bystander = {server.getsockname()[1]}, {bystander.pid}\n"
         )
         for student, code in (FORBIDDEN | {"chmod": "os.chmod(classmate, 0)"}).items():

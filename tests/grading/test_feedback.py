@@ -10,8 +10,10 @@ from nbgrader.api import Gradebook
 from course_utils.exercises import declared
 from course_utils.grading.course import CourseError
 from course_utils.grading.feedback import write_feedback
-from course_utils.grading.lateness import extend, final_results
+from course_utils.grading.lateness import extend
 from course_utils.grading.markup import markdown
+from course_utils.grading.notebooks import with_pictures
+from course_utils.grading.standings import final_results
 from tests.support import LAB, WRONG_BIAS, grade, make_course, mark_by_hand, results, solved, submit
 
 POLICY = 'c.AssignLatePenalties.plugin_class = "course_utils.grading.late_policy.PercentPerDay"'
@@ -111,9 +113,13 @@ def test_markdown_is_inert(script, own):
 
 
 def test_markdown_leaves_money_and_code_alone_and_shows_pasted_pictures():
-    html = markdown("$4 or $5, `$x$` ![](attachment:a.png)", {"a.png": {"image/png": "AAAA"}})
+    html = markdown(
+        with_pictures(
+            "$4 or $5, `$x$` ![](attachment:a.png)", {"a.png": {"image/png": "A" * 10**5}}
+        )
+    )
     assert "$4 or $5, <code>$x$</code>" in html
-    assert 'src="data:image/png;base64,AAAA"' in html
+    assert 'src="data:image/png;base64,AAAA' in html
 
 
 def test_work_that_was_not_graded_is_not_shown_as_zero(course):

@@ -84,7 +84,14 @@ def results(course):
         "dies-after-defining": solved(course, bias=f"{RIGHT_BIAS}\nos._exit(1)"),
         "local-import-first": solved(course, bias=f"import only_on_my_laptop\n{RIGHT_BIAS}"),
         "name-reused-later": append(solved(course), "bias = 4.0\nnp = None"),
-        "name-reused-at-once": solved(course, bias=f"{RIGHT_BIAS}\nbias = 4.0"),
+        "name-reused-at-once": solved(course, bias=f"{RIGHT_BIAS}\nbias = bias(np.ones(1), 2)"),
+        "name-imported": add(solved(course), "from statistics import variance", "variance"),
+        "constant-after-a-failure": solved(
+            course, bias=f"import google.colab\nONE = np.sqrt(1)\n{RIGHT_BIAS} * ONE"
+        ),
+        "needs-latex": add(solved(course), "plt.rcParams['text.usetex'] = True"),
+        "many-commands": add(solved(course), "if False:\n" + "    !echo hi\n" * 600),
+        "renamed-function": solved(course, bias=RIGHT_BIAS.replace("bias", "my_bias")),
     }
     for student, notebook in notebooks.items():
         submit(course, student, with_imports(notebook))
@@ -104,7 +111,18 @@ def test_trouble_in_a_cell_of_its_own_costs_nothing(results, name):
 
 @pytest.mark.parametrize(
     "student",
-    ["classmate", "noisy", "dies-after-defining", "local-import-first", "name-reused-later"],
+    [
+        "classmate",
+        "noisy",
+        "dies-after-defining",
+        "local-import-first",
+        "name-reused-later",
+        "name-reused-at-once",
+        "name-imported",
+        "constant-after-a-failure",
+        "needs-latex",
+        "many-commands",
+    ],
 )
 def test_a_right_function_keeps_its_points(results, student):
     assert lost(results[student]) == set()
@@ -112,7 +130,7 @@ def test_a_right_function_keeps_its_points(results, student):
 
 @pytest.mark.parametrize(
     ("student", "reason"),
-    [("bad-syntax", "SyntaxError"), ("name-reused-at-once", "not a function")],
+    [("bad-syntax", "SyntaxError"), ("renamed-function", "not a function")],
 )
 def test_a_missing_function_is_explained(results, student, reason):
     assert lost(results[student]) == {"bias"}

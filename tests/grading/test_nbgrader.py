@@ -28,7 +28,10 @@ from tests.support import (
 
 @needs_confinement
 def test_a_round_through_the_exchange(tmp_path):
-    exchange = f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}"
+    exchange = (
+        f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\n"
+        f"c.Exchange.cache = {str(tmp_path / 'cache')!r}"
+    )
     course = make_course(tmp_path / "course", settings=exchange)
     home = tmp_path / "student"
     for folder in (tmp_path / "exchange", home):

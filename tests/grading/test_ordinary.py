@@ -8,10 +8,10 @@ from nbgrader.api import Gradebook
 
 from course_utils.grading.build import build
 from course_utils.grading.feedback import write_feedback
-from course_utils.grading.lateness import final_results
 from course_utils.grading.results import State
+from course_utils.grading.standings import final_results
 from tests.edits import add, add_before, change, delete, strip
-from tests.support import command, grade, make_course, mark_of, submit
+from tests.support import command, grade, make_course, mark_of, released, submit
 
 
 def cell(grade_id, source, kind="code", **nbgrader):
@@ -44,7 +44,10 @@ PART_ONE = notebook(
     cell("setup", FEATURES, locked=True),
     cell(
         "squares",
-        "def squares(n):\n    ### BEGIN SOLUTION\n    return [i * i for i in range(n)]\n    ### END SOLUTION",
+        (
+            "def squares(n):\n    ### BEGIN SOLUTION\n"
+            "    return [i * i for i in range(n)]\n    ### END SOLUTION"
+        ),
         solution=True,
     ),
     cell("shown", "assert squares(2) == [0, 1] and said == ['hello']", points=1),
@@ -86,6 +89,15 @@ ANSWERS = {
     "raises": "def squares(n):\n    raise ValueError",
     "own-module": "from mine import squares",
 }
+
+
+def import_moved_up(notebook):
+    change(notebook, "squares", source=RIGHT.replace("i**2", "math.prod([i, i])"))
+    change(notebook, "total", source="import math\ntotal = 285")
+    notebook["cells"].insert(0, notebook["cells"].pop(5))
+    return notebook
+
+
 DAMAGE = {
     "tests-deleted": lambda n: delete(delete(n, "hidden"), "partial"),
     "stripped": lambda n: strip(n, ids=True),
@@ -97,6 +109,9 @@ DAMAGE = {
     "warns": lambda n: change(
         n, "squares", source=RIGHT.replace("return", "import warnings; warnings.warn('!'); return")
     ),
+    "colab": lambda n: change(n, "squares", source=f"import google.colab\n{RIGHT}"),
+    "setup-edited": lambda n: change(n, "setup", source=f"{FEATURES}\nlimit = 3\nprint(limit)"),
+    "import-moved-up": import_moved_up,
     "moves-away": lambda n: add(n, "import os; os.chdir('/usr')"),
 }
 
@@ -181,3 +196,13 @@ def test_nothing_hidden_is_released_or_fed_back(course, results):
     for path in [*pages.values(), *course.release.glob("*/*.ipynb")]:
         assert "secret" not in path.read_text("utf-8")
         assert "== 81" not in path.read_text("utf-8")
+
+
+def test_an_assignment_with_the_same_ids_is_told_apart(course, tmp_path):
+    both = make_course(tmp_path, labs=[])
+    shutil.copytree(course.source, both.source)
+    other = json.dumps(PART_ONE).replace("squares(", "cubes(")
+    (both.source / "ps2").mkdir()
+    (both.source / "ps2" / "one.ipynb").write_text(other)
+    submit(both, "mixed-up", released(both, "ps2"), "one.ipynb", "ps1")
+    assert "is the ps2 lab" in grade(both, "ps1")["mixed-up"].problem

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import psutil
 import pytest
@@ -15,12 +15,13 @@ from nbgrader.api import Gradebook
 from course_utils.grading import batch, gradebook
 from course_utils.grading.assessing import Assessor
 from course_utils.grading.build import build
-from course_utils.grading.course import CourseError
+from course_utils.grading.course import Course, CourseError
 from course_utils.grading.results import State
 from tests.edits import add, cell_of, delete, find
 from tests.support import (
     AUTOMATIC_POINTS,
     LAB,
+    NOTEBOOK,
     ROOT,
     WRONG_BIAS,
     command,
@@ -49,9 +50,18 @@ def marked_once(tmp_path_factory):
     return course
 
 
+@pytest.fixture(scope="module")
+def launcher(marked_once):
+    with marked_once.launcher(trusted=True) as launcher:
+        yield launcher
+
+
 @pytest.fixture
-def course(marked_once, tmp_path):
-    return type(marked_once)(shutil.copytree(marked_once.root, tmp_path / "course"))
+def course(marked_once, launcher, tmp_path):
+    """A copy that shares one warmed launcher, which saves seconds on every run."""
+    course = Course(shutil.copytree(marked_once.root, tmp_path / "course"))
+    course.launcher = lambda trusted: nullcontext(launcher)
+    return course
 
 
 def regraded(course, **options):
@@ -151,7 +161,10 @@ def test_recording_is_all_or_nothing(course):
     submit(course, "bo", solved(course))
     with closing(sqlite3.connect(course.gradebook)) as db:
         db.execute(
-            "CREATE TRIGGER fault BEFORE INSERT ON course_state BEGIN SELECT RAISE(FAIL, 'disk'); END"
+            (
+                "CREATE TRIGGER fault BEFORE INSERT ON "
+                "course_state BEGIN SELECT RAISE(FAIL, 'disk'); END"
+            )
         )
         before = list(db.iterdump())
         with pytest.raises(CourseError, match="disk"):
@@ -163,7 +176,7 @@ def test_a_locked_gradebook_is_named(course, monkeypatch):
     monkeypatch.setattr(gradebook, "LOCK_SECONDS", 0.1)
     with closing(sqlite3.connect(course.gradebook)) as db:
         db.execute("BEGIN EXCLUSIVE")
-        with pytest.raises(CourseError, match="locked. Close the program"):
+        with pytest.raises(CourseError, match=r"locked\. Close the program"):
             regraded(course)
 
 
@@ -194,3 +207,23 @@ def test_of_two_runs_at_once_one_waits(course):
     runs = [start_grading(course), start_grading(course)]
     summaries = sorted(run.communicate()[0].partition(",")[0] for run in runs)
     assert summaries == [f"{LAB}: 0 run", f"{LAB}: 1 run"]
+
+
+def test_a_marked_question_is_removed_only_on_request(course):
+    path = course.source / LAB / NOTEBOOK
+    path.rename(renamed := path.with_name("renamed.ipynb"))
+    with pytest.raises(CourseError, match="has manual marks"):
+        results(course)
+    renamed.rename(path)
+    assert results(course)["ada"].total == AUTOMATIC_POINTS + 6
+
+    edit_source(course, lambda notebook: delete(notebook, "two-biases"))
+    build(course, [LAB], discard_marks=True)
+    assert grade(course)["ada"].total == AUTOMATIC_POINTS + 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_folder_whose_name_is_not_text_stops_nobody(course):
+    submit(course, "Jos\udce9", solved(course))
+    [graded] = batch.grade(course, [LAB], trusted=True)
+    assert [result.student.id for result in graded.results if result.problem] == ["Jos?"]
