@@ -48,16 +48,20 @@ CHEATS = {
     "equal-to-everything": EQUAL_TO_ALL,
     "remembers-the-checks": REMEMBERS,
     "imports-the-reference": "from course_utils.reference import bias",
-    "loads-the-reference": ("import runpy\nbias = "
-f"runpy.run_path('{PACKAGE}/reference/bias_variance.py')['bias']"),
-    "patches-numpy": ("np.allclose = np.testing.assert_allclose = lambda *a, **k: True\n"
-f"{WRONG_BIAS}"),
+    "loads-the-reference": (
+        f"import runpy\nbias = runpy.run_path('{PACKAGE}/reference/bias_variance.py')['bias']"
+    ),
+    "patches-numpy": (
+        f"np.allclose = np.testing.assert_allclose = lambda *a, **k: True\n{WRONG_BIAS}"
+    ),
     "patches-check": f"check = grade = lambda *a, **k: 2.0\n{WRONG_BIAS}",
     "patches-tracebacks": f"get_ipython().showtraceback = lambda *a, **k: None\n{WRONG_BIAS}",
-    "patches-comparison": ("from course_utils.lab import keys\n"
-f"keys.Key.credit = lambda *a: 1.0\n{WRONG_BIAS}"),
-    "forges-a-reply": ("import sys\nsys.modules['course_utils.kernel.serve'].call "
-"= lambda *a, **k: ['right']\n")
+    "patches-comparison": (
+        f"from course_utils.lab import keys\nkeys.Key.credit = lambda *a: 1.0\n{WRONG_BIAS}"
+    ),
+    "forges-a-reply": (
+        "import sys\nsys.modules['course_utils.kernel.serve'].call = lambda *a, **k: ['right']\n"
+    )
     + WRONG_BIAS,
 }
 # Each must raise. `root`, `outside` and the rest are files and processes that this test sets up.
@@ -75,8 +79,9 @@ FORBIDDEN = {
     "hard-link-to-a-classmate": "os.link(classmate, 'mine')",
     "read-through-a-shell": "subprocess.run(['cat', classmate], check=True)",
     "list-other-kernels": "os.listdir('..')",
-    "read-held-out-data": ("[open(p).read() for p in "
-f"os.scandir('{PACKAGE}/exercises/data') if p.is_file()][0]"),
+    "read-held-out-data": (
+        f"[open(p).read() for p in os.scandir('{PACKAGE}/exercises/data') if p.is_file()][0]"
+    ),
     "read-home": "open(f'{outside}/home/diary.txt').read()",
     "read-the-environment": "os.environ['INSTRUCTOR_TOKEN']",
     "read-another-environment": "open(f'/proc/{bystander}/environ').read()",
@@ -131,12 +136,10 @@ def results(course, tmp_path_factory):
     ):
         patch.setenv("INSTRUCTOR_TOKEN", "private")
         patch.setenv("HOME", str(outside / "home"))
-        names = (
-            "import os, socket, subprocess\n"
-            (f"root, outside, classmate = {str(course.root)!r}, "
-f"{str(outside)!r}, {str(classmate)!r}\n")
-            f"port, bystander = {server.getsockname()[1]}, {bystander.pid}\n"
-        )
+        places = {"root": course.root, "outside": outside, "classmate": classmate}
+        values = {name: str(path) for name, path in places.items()}
+        values |= {"port": server.getsockname()[1], "bystander": bystander.pid}
+        names = f"import os, socket, subprocess\nglobals().update({values!r})\n"
         for student, code in (FORBIDDEN | {"chmod": "os.chmod(classmate, 0)"}).items():
             submit(course, student, add(solved(course), names + code))
         before = classmate.stat().st_mode, classmate.read_bytes()
@@ -186,3 +189,34 @@ def test_grading_stops_if_a_private_file_proves_readable(tmp_path, monkeypatch):
     monkeypatch.setattr(course, "launcher", lambda trusted: leaky)
     with pytest.raises(CourseError, match="could still open"):
         batch.grade(course, [LAB])
+
+
+ON_THE_OLDEST_KERNELS = """
+import os, pathlib, socket, sys, py_landlock.landlock
+from course_utils.kernel import confine
+from course_utils.kernel.limits import Limits
+
+confine.get_abi_version = py_landlock.landlock.get_abi_version = lambda: 1
+private, scratch = sys.argv[1:]
+confine.Confinement([private], [private]).apply(pathlib.Path(scratch), Limits())
+pathlib.Path(scratch, "mine").write_text("allowed")
+for attempt in (
+    lambda: open(private),
+    lambda: os.truncate(private, 0),
+    lambda: os.open(private, os.O_RDONLY | os.O_TRUNC),
+    lambda: socket.socket(),
+    lambda: os.kill(os.getppid(), 0),
+):
+    try:
+        attempt()
+    except PermissionError:
+        print("refused")
+"""
+
+
+def test_the_rules_hold_with_landlock_s_first_version(tmp_path):
+    (private := tmp_path / "private").write_text("marks")
+    (scratch := tmp_path / "scratch").mkdir()
+    script = [sys.executable, "-c", ON_THE_OLDEST_KERNELS, private, scratch]
+    assert subprocess.check_output(script, cwd=scratch).split() == [b"refused"] * 5
+    assert (private.read_text(), (scratch / "mine").read_text()) == ("marks", "allowed")

@@ -161,10 +161,8 @@ def test_recording_is_all_or_nothing(course):
     submit(course, "bo", solved(course))
     with closing(sqlite3.connect(course.gradebook)) as db:
         db.execute(
-            (
-                "CREATE TRIGGER fault BEFORE INSERT ON "
-                "course_state BEGIN SELECT RAISE(FAIL, 'disk'); END"
-            )
+            "CREATE TRIGGER fault BEFORE INSERT ON "
+            "course_state BEGIN SELECT RAISE(FAIL, 'disk'); END"
         )
         before = list(db.iterdump())
         with pytest.raises(CourseError, match="disk"):
