@@ -13,7 +13,7 @@ import time
 import pytest
 
 from tests.edits import add
-from tests.support import LAB, RIGHT_BIAS, WRONG_BIAS, command, grade, solved, submit
+from tests.support import LAB, RIGHT_BIAS, WRONG_BIAS, command, grade, mark_by_hand, solved, submit
 
 pytestmark = pytest.mark.browser
 
@@ -104,8 +104,7 @@ def test_a_mark_given_in_the_formgrader_reaches_the_export(course):
     from playwright.sync_api import expect
 
     script = "<img src=x onerror='window.ran=1'><script>window.ran=1</script>"
-    blank = dict.fromkeys(["read-the-table", "what-changed"], "YOUR ANSWER HERE")
-    notebook = solved(course, **blank, **{"two-biases": f"About $\\sigma^2$.\n\n{script}"})
+    notebook = solved(course, **{"two-biases": f"About $\\sigma^2$.\n\n{script}"})
     add(add(notebook, script, kind="raw"), script, kind="markdown")
     add(
         notebook,
@@ -116,6 +115,8 @@ def test_a_mark_given_in_the_formgrader_reaches_the_export(course):
     )
     submit(course, "ada", notebook)
     grade(course)
+    for grade_id in ("read-the-table", "what-changed"):
+        mark_by_hand(course, "ada", grade_id, 0)
 
     with browsing(course, "mark") as page:
         for link in (LAB, "bias-variance", "Submission #1"):
