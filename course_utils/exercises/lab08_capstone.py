@@ -207,7 +207,7 @@ def a_formula(rng: Generator) -> str:
 
 
 def sales_in_folds(rng: Generator) -> Inputs:
-    return a_formula(rng), made_up_sales(rng, 14), rng.permutation(14) % rng.integers(6, 8)
+    return a_formula(rng), made_up_sales(rng, 14), rng.permutation(14) % rng.integers(3, 5)
 
 
 out_of_fold_prices = Exercise(
