@@ -66,6 +66,10 @@ def timed(folder: Path, command: str, statuses: tuple[int, ...] = (0,)) -> float
     return time.perf_counter() - began
 
 
+def typical(labs: list[str]) -> str:
+    return TYPICAL if TYPICAL in labs else labs[0]
+
+
 def ours(folder: Path, lab: str, size: int, settings: str = "") -> Path:
     timed(new_course(folder, lab, settings), f"course build {lab}")
     hand_in(folder, lab, range(size))
@@ -114,7 +118,7 @@ def grading(scratch: Path, labs: list[str]) -> Iterator[Row]:
 
 def single(scratch: Path, labs: list[str]) -> Iterator[Row]:
     yield ["One submission", "Stock", "This course"]
-    lab = TYPICAL if TYPICAL in labs else labs[0]
+    lab = typical(labs)
     folders = stock(scratch / "stock", lab, 1), ours(scratch / "ours", lab, 1)
     plain = [timed(folder, f"nbgrader autograde {lab}") for folder in folders]
     yield [
@@ -139,7 +143,7 @@ assert api.autograde({lab!r}, "s0")["success"]; print(time.perf_counter() - bega
 
 def scale(scratch: Path, labs: list[str]) -> Iterator[Row]:
     yield ["Submissions", "Time", "Each", "Peak memory", "With one more handed in"]
-    lab = TYPICAL if TYPICAL in labs else labs[0]
+    lab = typical(labs)
     for size in (100, 1000):
         folder = ours(scratch / str(size), lab, size)
         began, peak = time.perf_counter(), 0
@@ -163,7 +167,7 @@ def scale(scratch: Path, labs: list[str]) -> Iterator[Row]:
 
 def commands(scratch: Path, labs: list[str]) -> Iterator[Row]:
     yield ["Command", "10 students", "500 students"]
-    lab = TYPICAL if TYPICAL in labs else labs[0]
+    lab = typical(labs)
     steps = [
         "--help",
         "build",

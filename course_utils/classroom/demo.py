@@ -11,7 +11,7 @@ from course_utils.grading import batch
 from course_utils.grading.course import CONFIG_FILE, Course, CourseError
 from course_utils.grading.feedback import write_feedback
 from course_utils.grading.files import digest, files_in, write_whole
-from course_utils.grading.gradebook import open_gradebook
+from course_utils.grading.gradebook import open_gradebook, stored_time
 from course_utils.grading.labs import Lab, load_lab
 from course_utils.grading.results import Result
 from course_utils.grading.standings import final_results
@@ -68,7 +68,7 @@ def _hand_in(course: Course, labs: list[Lab]) -> None:
         for week, lab in enumerate(labs):
             due = FIRST_DUE + timedelta(weeks=week)
             update = "UPDATE assignment SET duedate = ? WHERE name = ?"
-            gradebook.db.execute(update, [due.isoformat(" ", "microseconds"), lab.name])
+            gradebook.db.execute(update, [stored_time(due), lab.name])
             files |= submissions(lab, due)
     ledger = course.root / LEDGER
     own = {*ledger.read_text("utf-8").split(), *map(digest, files.values())}

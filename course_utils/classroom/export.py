@@ -9,7 +9,6 @@ from course_utils.classroom.spreadsheets import cell, write_table
 from course_utils.grading.labs import Item, Lab
 from course_utils.grading.results import Result, State
 
-EXPORTS = "exports"
 HOUR = timedelta(hours=1)
 
 Graded = list[tuple[Lab, list[Result]]]

@@ -4,15 +4,14 @@ import io
 import stat
 import sys
 import zipfile
-from importlib import metadata
 from pathlib import Path
 
 from course_utils.grading.course import CONFIG_FILE, Course, CourseError
+from course_utils.grading.distribution import requirements
 from course_utils.grading.files import files_in, write_whole
 from course_utils.grading.labs import load_lab
 from course_utils.kernel import PACKAGE
 
-DISTRIBUTION = "regression-course"
 SCRIPTS = Path(__file__).parent / "templates" / "gradescope"
 UNIX = 3
 
@@ -24,7 +23,7 @@ def write_autograder(course: Course, lab_name: str) -> Path:
         **scripts,
         "lab.txt": lab_name,
         "python.txt": f"{sys.version_info.major}.{sys.version_info.minor}",
-        "requirements.txt": _requirements(),
+        "requirements.txt": "".join(f"{line}\n" for line in requirements()),
         **_package_files(),
         **_course_files(course, lab_name),
     }
@@ -34,19 +33,8 @@ def write_autograder(course: Course, lab_name: str) -> Path:
             entry.create_system = UNIX
             entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_whole(path := course.root / "exports" / f"{lab_name}-gradescope.zip", buffer.getvalue())
+    write_whole(path := course.exports / f"{lab_name}-gradescope.zip", buffer.getvalue())
     return path
-
-
-def _requirements() -> str:
-    try:
-        requirements = metadata.requires(DISTRIBUTION) or []
-    except metadata.PackageNotFoundError:
-        raise CourseError(
-            f"{DISTRIBUTION} is not installed, so its requirements are unknown. "
-            "Run `pip install -e .` in its checkout."
-        ) from None
-    return "".join(f"{line}\n" for line in requirements if "extra ==" not in line)
 
 
 def _package_files() -> dict[str, bytes]:

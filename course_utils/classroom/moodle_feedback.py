@@ -4,7 +4,6 @@ import io
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from course_utils.classroom.export import EXPORTS
 from course_utils.classroom.layouts import Lms
 from course_utils.classroom.names import slug
 from course_utils.classroom.receipts import students_by_key
@@ -23,6 +22,6 @@ def zip_for_moodle(course: Course, lab: Lab, pages: dict[str, Path]) -> tuple[Pa
                 # Moodle reads only the number, which it expects after the first underscore.
                 folder = f"{slug(student).replace('_', '-')}_{participant}_assignsubmission_file_"
                 archive.write(pages[student], f"{folder}/{lab.name}-feedback.html")
-    path = course.root / EXPORTS / f"{lab.name}-moodle-feedback.zip"
+    path = course.exports / f"{lab.name}-moodle-feedback.zip"
     write_whole(path, content.getvalue())
     return path, sorted(pages.keys() - participants.values())

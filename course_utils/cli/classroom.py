@@ -69,7 +69,7 @@ def export(
     ] = None,
 ) -> None:
     """Write grades as a table, or into an LMS's file for upload."""
-    from course_utils.classroom.export import EXPORTS, write_tidy
+    from course_utils.classroom.export import write_tidy
     from course_utils.classroom.rosters import Roster
     from course_utils.classroom.uploads import write_upload
     from course_utils.grading.standings import submitted_results
@@ -87,7 +87,7 @@ def export(
 
     graded = submitted_results(course, lab)
     stem = graded[0][0].name if lab and len(graded) == 1 else "grades"
-    path = output or course.root / EXPORTS / (f"{stem}-{to}.csv" if sheet else f"{stem}.csv")
+    path = output or course.exports / (f"{stem}-{to}.csv" if sheet else f"{stem}.csv")
     found = write_upload(course, graded, sheet, path, column) if sheet else write_tidy(graded, path)
     for note in found.notes:
         say(note)

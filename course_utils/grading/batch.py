@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TYPE_CHECKING, NamedTuple
 
 from course_utils.grading.course import Course, CourseError
-from course_utils.grading.files import write_whole
+from course_utils.grading.files import valid_text, write_whole
 from course_utils.grading.gradebook import Gradebook, open_gradebook
 from course_utils.grading.labs import Lab, load_lab
 from course_utils.grading.lateness import apply_late_policy
@@ -81,7 +81,7 @@ def _matching(students: list[str], pattern: str) -> set[str]:
 
 
 def _results(course: Course, gradebook: Gradebook, lab: Lab, students: set[str]) -> list[Result]:
-    ids = {name.encode(errors="replace").decode() for name in students}
+    ids = set(map(valid_text, students))
     return [r for r in read_results(course, gradebook, lab) if r.student.id in ids]
 
 

@@ -56,6 +56,7 @@ class Course:
     def __init__(self, root: Path, cache: Path | None = None) -> None:
         self.root = root.resolve()
         self.cache = cache or self.root / ".course_cache"
+        self.exports = self.root / "exports"
         try:
             self.config: Config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()
         except Exception as error:

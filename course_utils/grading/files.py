@@ -17,6 +17,11 @@ def is_notebook(name: str) -> bool:
     return ".ipynb" in name.rpartition("/")[2].lower()
 
 
+def valid_text(text: str) -> str:
+    """File names and JSON can hold lone surrogates, which SQLite and UTF-8 refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def files_in(folder: Path) -> Iterator[Path]:
     """Every file and link below `folder`, in a fixed order. Links are never followed."""
     with os.scandir(folder) as entries:

@@ -14,6 +14,7 @@ from datetime import datetime
 from typing import Any
 
 from course_utils.grading.course import Course, CourseError
+from course_utils.grading.files import valid_text
 from course_utils.grading.labs import Lab
 from course_utils.grading.marks import Assessment
 
@@ -132,9 +133,7 @@ class Gradebook:
                 # A time that was entered by hand stands until other work is handed in.
                 if time or (row and row["fingerprint"] != fingerprint):
                     update = "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?"
-                    self.db.execute(
-                        update, [time and time.isoformat(" ", "microseconds"), submission]
-                    )
+                    self.db.execute(update, [time and stored_time(time), submission])
                 self._record_marks(lab, submission, found, earlier)
                 marks = {key: dataclasses.asdict(mark) for key, mark in found.marks.items()}
             self.db.execute(
@@ -144,7 +143,7 @@ class Gradebook:
                     student,
                     lab.version,
                     fingerprint,
-                    _valid(found.problem),
+                    valid_text(found.problem),
                     json.dumps(found.notes),
                     json.dumps(marks),
                 ],
@@ -220,6 +219,6 @@ class Gradebook:
         return self.db.execute(f"SELECT * FROM {table} WHERE {where}", [*key.values()]).fetchone()
 
 
-def _valid(text: str) -> str:
-    """A file's name may hold bytes that are not text, which SQLite refuses."""
-    return text.encode(errors="replace").decode()
+def stored_time(time: datetime) -> str:
+    """A time as SQLAlchemy writes it, and so as nbgrader reads it."""
+    return time.isoformat(" ", "microseconds")

@@ -12,6 +12,9 @@ from course_utils.grading.files import digest, digest_folder, files_in, write_wh
 from course_utils.grading.notebooks import Cell
 from course_utils.kernel import PACKAGE
 
+# Exercises and the reference count only through the keys that they produce.
+GRADER = ("lab", "kernel", "grading")
+
 
 @dataclass(frozen=True)
 class Item:
@@ -97,12 +100,12 @@ def without_markers(source: str) -> str:
 
 
 def load_lab(course: Course, name: str) -> Lab:
-    """The lab as source/ has it now. Its `version` changes only if a mark could."""
+    """The lab as source/ has it now. Its `version` changes with it, the limits or the grader."""
     stamp = digest(
         digest_folder(course.source / name),
         (course.root / CONFIG_FILE).read_bytes(),
         *((course.root / path).read_bytes() for path in course.config.IncludeHeaderFooter.values()),
-        _code_digest("lab", "kernel", "grading", "exercises", "reference"),
+        *map(_code_digest, [*GRADER, "exercises", "reference"]),
     )
     path = course.cache / f"{name}.json"
     stored_stamp, _, text = (path.read_text("utf-8") if path.is_file() else "").partition("\n")
@@ -115,7 +118,7 @@ def load_lab(course: Course, name: str) -> Lab:
         text,
         *(digest(*file) for file in supporting_files(course, name).items()),
         repr(course.limits),
-        _code_digest("lab", "kernel", "grading"),
+        *map(_code_digest, GRADER),
     )
     data = json.loads(text)
     notebooks = [
@@ -147,6 +150,5 @@ def supporting_files(course: Course, name: str) -> dict[str, bytes]:
 
 
 @cache
-def _code_digest(*packages: str) -> str:
-    patterns = ("*.py", "*.csv")
-    return digest(*(digest_folder(PACKAGE / name, p) for name in packages for p in patterns))
+def _code_digest(package: str) -> str:
+    return digest(*(digest_folder(PACKAGE / package, pattern) for pattern in ("*.py", "*.csv")))

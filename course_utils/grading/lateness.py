@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from course_utils.grading.course import Course, CourseError
-from course_utils.grading.gradebook import Gradebook, open_gradebook
+from course_utils.grading.gradebook import Gradebook, open_gradebook, stored_time
 from course_utils.grading.labs import Lab, load_lab
 from course_utils.grading.results import EPOCH, Result, read_results
 
@@ -51,7 +51,7 @@ def extend(course: Course, name: str, student: str, extension: timedelta) -> Non
             raise CourseError(
                 f"{name} has no due date. Set one: nbgrader db assignment add {name} --duedate=..."
             )
-        stored = (EPOCH + extension).isoformat(" ", "microseconds") if extension else None
+        stored = stored_time(EPOCH + extension) if extension else None
         with gradebook.db:
             update = "UPDATE submitted_assignment SET extension = ? WHERE id = ?"
             gradebook.db.execute(update, [stored, gradebook.submission(lab, student)])

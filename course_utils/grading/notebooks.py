@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from course_utils.grading.files import digest
+from course_utils.grading.files import digest, valid_text
 
 MAX_CELLS = 2000
 MAX_CODE = 1_000_000
@@ -128,7 +128,7 @@ def with_pictures(source: str, attachments: Mapping[str, Mapping[str, str]]) -> 
 def _cell(raw: dict[str, Any]) -> Cell:
     source = raw.get("source", raw.get("input")) or ""
     text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-    text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+    text = valid_text(text).replace("\r\n", "\n")
     kind = raw.get("cell_type")
     if kind == "heading":
         text = f"## {text}"

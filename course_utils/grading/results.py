@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from course_utils.grading.course import Course
+from course_utils.grading.files import valid_text
 from course_utils.grading.gradebook import Gradebook
 from course_utils.grading.labs import Item, Lab
 from course_utils.grading.marks import Mark
@@ -116,7 +117,7 @@ def read_results(course: Course, gradebook: Gradebook, lab: Lab) -> list[Result]
         if submission := submissions.get(name):
             result.submitted = _time(submission["timestamp"])
             result.extension = (_time(submission["extension"]) or EPOCH) - EPOCH
-        if name != (readable := name.encode(errors="replace").decode()):
+        if name != (readable := valid_text(name)):
             result.student, result.state = Student(readable), State.NOT_GRADABLE
             result.problem = "The name of this student's folder is not valid text. Rename it."
             continue

@@ -1,6 +1,5 @@
 """One zip with all that an enrolled student needs, and nothing else."""
 
-import importlib.metadata
 import io
 import json
 import re
@@ -9,12 +8,12 @@ from pathlib import Path
 
 from course_utils.grading.build import build
 from course_utils.grading.course import Course
+from course_utils.grading.distribution import DISTRIBUTION, installed, requirements
 from course_utils.grading.files import files_in, write_whole
 from course_utils.grading.notebooks import Cell, serialise
 from course_utils.kernel import PACKAGE
 from course_utils.study.start_page import START_PAGE, WELCOME, contents
 
-DISTRIBUTION = "regression-course"
 STUDENTS_NEED = "ipython ipywidgets jupyterlab matplotlib numpy pandas scipy seaborn statsmodels"
 PROJECT = """\
 [build-system]
@@ -51,18 +50,17 @@ def write_handout(course: Course, names: list[str]) -> Path:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(f"{DISTRIBUTION}/{name}", content)
-    path = course.root / "exports" / "handout.zip"
+    path = course.exports / "handout.zip"
     write_whole(path, buffer.getvalue())
     return path
 
 
 def _project() -> str:
-    installed = importlib.metadata.distribution(DISTRIBUTION)
     needed = [
         requirement
-        for requirement in installed.requires or []
+        for requirement in requirements()
         if re.split(r"[<>=;\[ ]", requirement)[0] in STUDENTS_NEED.split()
     ]
     return PROJECT.format(
-        name=DISTRIBUTION, version=installed.version, dependencies=json.dumps(needed)
+        name=DISTRIBUTION, version=installed().version, dependencies=json.dumps(needed)
     )

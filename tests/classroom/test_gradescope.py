@@ -8,8 +8,9 @@ from importlib import metadata
 
 import pytest
 
-from course_utils.classroom import gradescope, gradescope_run
+from course_utils.classroom import gradescope_run
 from course_utils.classroom.gradescope import write_autograder
+from course_utils.grading import distribution
 from course_utils.grading.course import CourseError
 from course_utils.kernel.launcher import confinement_problem
 from tests.support import LAB, NOTEBOOK, ROOT, grade, make_course, solved, submit
@@ -108,7 +109,7 @@ def test_the_zip_has_what_setup_needs_and_no_other_solved_notebook(archive):
 
 
 def test_a_package_that_is_not_installed_is_named(course, monkeypatch):
-    assert metadata.version(gradescope.DISTRIBUTION)
-    monkeypatch.setattr(gradescope, "DISTRIBUTION", "not-installed")
+    assert metadata.version(distribution.DISTRIBUTION)
+    monkeypatch.setattr(distribution, "DISTRIBUTION", "not-installed")
     with pytest.raises(CourseError, match="not-installed is not installed"):
         write_autograder(course, LAB)
