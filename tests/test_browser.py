@@ -66,23 +66,32 @@ def browsing(course, action):
         server.wait()
 
 
+def open_lab(page, title):
+    """Follow the lab's link and wait for its kernel: until then JupyterLab drops Run in silence."""
+    from playwright.sync_api import expect
+
+    def starts_the_kernel(reply):
+        sent = reply.request.post_data or ""
+        return "/api/sessions" in reply.url and reply.request.method == "POST" and LAB in sent
+
+    # The indicator also reads "idle" before a kernel has been asked for, so it is not enough.
+    with page.expect_response(starts_the_kernel):
+        page.get_by_role("link", name=title).click()
+    lab = page.locator(".jp-NotebookPanel", has_text="check_all()")
+    expect(lab.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]')).to_be_visible()
+
+
 def test_a_learner_is_told_their_mistake_and_moves_a_slider(course):
     from playwright.sync_api import expect
 
     with browsing(course, "study") as page:
         expect(page.get_by_text(f"Next: start {LAB}.")).to_be_visible()
-        page.get_by_role("link", name="Lab 6: Bias and variance").click()
-        cells = page.locator(".jp-CodeCell")
-        expect(cells.filter(has_text="check_all()")).to_be_attached()
-        # JupyterLab ignores Run until this notebook's own kernel is up.
-        kernel = page.locator(".jp-NotebookPanel", has_text="check_all()")
-        expect(
-            kernel.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]')
-        ).to_be_visible()
+        open_lab(page, "Lab 6: Bias and variance")
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         expect(page.get_by_text("0 of 8 exercises are right")).to_be_attached()
 
+        cells = page.locator(".jp-CodeCell")
         answer = cells.filter(has_text="def bias(y, y_hat)").locator(".cm-content")
         card = cells.filter(has_text="check(bias)").locator(".course-card")
         for code, verdict in [(WRONG_BIAS, "The sign is reversed"), (RIGHT_BIAS, "is right")]:
