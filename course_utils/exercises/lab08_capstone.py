@@ -170,6 +170,7 @@ pool_rare = Exercise(
         "a count exactly at the limit": count_on_the_limit,
     },
     draws=2,
+    rule="same index",
     hints=[
         "Only one of the two Series decides which labels are common.",
         "List the labels to keep. A list of those to replace would miss any that the training "
@@ -368,8 +369,7 @@ appraise = Exercise(
     rule="appraisal",
     hints=[
         "You have written every step. Prepare both tables in the same way, then ask for intervals. "
-        "An error about expected levels means that `new` has a category that the fit never saw. "
-        "If rows go missing, see whether your `pool_rare` keeps the index of `labels`.",
+        "An error about expected levels means that `new` has a category that the fit never saw.",
         "A large error or wide intervals call for more information: what would a buyer ask about, "
         "besides size, age and location? Low coverage calls for a look at the kind of interval.",
         "Add features to both tables. Pool the neighbourhoods in both, by the counts in the "

@@ -18,6 +18,18 @@ Rule = Callable[[Any, Any, Tolerance], str | None]
 MAX_ERROR, MIN_COVERAGE, MAX_WIDTH = 10, 85, 55
 
 
+def index_difference(expected: Any, answer: Any, tolerance: Tolerance) -> str | None:
+    """Equality, and the same row labels if the answer has any: pandas lines rows up by them."""
+    if problem := difference(expected, answer, tolerance):
+        return problem
+    if isinstance(answer, pd.Series | pd.DataFrame) and not answer.index.equals(expected.index):
+        return (
+            "The values are right, but the index is not the input's. Put into a table, "
+            "they would land on the wrong rows."
+        )
+    return None
+
+
 def missed_standards(sold_for: np.ndarray, answer: Any, tolerance: Tolerance) -> str | None:
     """How a table of appraisals falls short, given the prices that the houses `sold_for`."""
     if answer is None:
@@ -54,4 +66,8 @@ def missed_standards(sold_for: np.ndarray, answer: Any, tolerance: Tolerance) ->
     return " ".join(missed) or None
 
 
-RULES: dict[str, Rule] = {"equal": difference, "appraisal": missed_standards}
+RULES: dict[str, Rule] = {
+    "equal": difference,
+    "same index": index_difference,
+    "appraisal": missed_standards,
+}

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from course_utils import reference
+from course_utils.exercises.hidden import declared
 from course_utils.lab.compare import Tolerance
 from course_utils.lab.rules import missed_standards
 
@@ -23,3 +25,11 @@ def test_a_price_outside_its_own_interval_is_refused(price):
 @pytest.mark.parametrize("high", [np.nan, np.inf])
 def test_a_limit_that_is_not_finite_is_named(high):
     assert "missing or infinite in 1 of the 3" in judged(high=[1100, 1100, high])
+
+
+@pytest.mark.parametrize("purpose", ["practice", "hidden"])
+def test_right_values_under_a_new_index_are_wrong_where_the_index_is_promised(purpose):
+    key = getattr(declared()["pool_rare"], purpose)
+    outcomes = key.run(lambda *inputs: reference.pool_rare(*inputs).reset_index(drop=True))
+    assert key.credit(outcomes) == 0
+    assert "the index is not the input's" in key.verdict(outcomes).message
