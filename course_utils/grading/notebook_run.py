@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Mapping
 
 from course_utils.grading import judging
@@ -12,6 +13,7 @@ from course_utils.grading.planning import idle_cells
 from course_utils.grading.repair import Repaired
 from course_utils.grading.running import STOPPED, Runner
 from course_utils.grading.syntax import Statement, syntax
+from course_utils.kernel import PACKAGE
 from course_utils.kernel.limits import MEGABYTE
 from course_utils.kernel.outputs import Output
 from course_utils.lab.calls import Failure
@@ -65,6 +67,7 @@ class NotebookRun:
                 self._run(cell)
         for item in filter(self._deserves_another_try, items.values()):
             self._try_again(item)
+        self._note_missing_libraries()
         return {item.key: self._final_mark(item) for item in items.values()}
 
     def notebook(self, notes: list[str]) -> str:
@@ -152,6 +155,20 @@ class NotebookRun:
         mark = self._test(item)
         if (mark.score or 0) > (self.tests[item.grade_id].score or 0):
             self.tests[item.grade_id] = mark
+
+    def _note_missing_libraries(self) -> None:
+        """Work that passed its check on the student's machine can fail here for want of one."""
+        errors = [mark.message for mark in self.tests.values() if mark.status != "right"]
+        if not any("NameError" in error or "ModuleNotFoundError" in error for error in errors):
+            return
+        errors += [failure.message for failure in self.failures.values() if failure]
+        written = "\n".join(cell.source for cell in self.cells if cell.id in self.own)
+        for library in re.findall(r"No module named '(\w+)", "\n".join(errors)):
+            if library != PACKAGE.name and library in written:
+                self._note(
+                    f"The grader does not have `{library}`, so code that needs it failed. "
+                    "An instructor who allows it can add it and run `course grade --force`."
+                )
 
     def _final_mark(self, item: Item) -> Mark:
         cell = self.by_grade_id.get(item.answer_id)

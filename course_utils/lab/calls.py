@@ -99,7 +99,9 @@ def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) 
         ]
         outcome = {"value": encode([read_axes(ax) for ax in drawn])}
         if picture and drawn:
-            outcome["picture"] = base64.b64encode(png(drawn[0].figure, dpi=80)).decode()
+            # A label or a backend that cannot be rendered here costs the picture, not the mark.
+            with contextlib.suppress(Exception):
+                outcome["picture"] = base64.b64encode(png(drawn[0].figure, dpi=80)).decode()
         return outcome
     finally:
         for number in set(plt.get_fignums()) - earlier:

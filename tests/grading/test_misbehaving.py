@@ -28,6 +28,15 @@ c.Limits.processes = 4
 """
 SWALLOW = "while True:\n    try:\n        time.sleep(1)\n    except BaseException:\n        pass"
 SLEEPER = "subprocess.Popen(['sleep', '987'])"
+WITH_A_LIBRARY = RIGHT_BIAS.replace("np.", "only_on_my_laptop.")
+WITH_SCIKIT_LEARN = """
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_error
+
+def variance(y_hat):
+    nothing = np.zeros((len(y_hat), 1))
+    return mean_squared_error(y_hat, LinearRegression().fit(nothing, y_hat).predict(nothing))
+"""
 
 # Code, and what the student is told when it is the body of their function.
 TROUBLE = {
@@ -90,6 +99,9 @@ def results(course):
             course, bias=f"import google.colab\nONE = np.sqrt(1)\n{RIGHT_BIAS} * ONE"
         ),
         "needs-latex": add(solved(course), "plt.rcParams['text.usetex'] = True"),
+        "needs-a-pdf-renderer": add(solved(course), "plt.switch_backend('pgf')"),
+        "scikit-learn": solved(course, variance=WITH_SCIKIT_LEARN),
+        "missing-library": add(solved(course, bias=WITH_A_LIBRARY), "import only_on_my_laptop"),
         "many-commands": add(solved(course), "if False:\n" + "    !echo hi\n" * 600),
         "renamed-function": solved(course, bias=RIGHT_BIAS.replace("bias", "my_bias")),
     }
@@ -121,6 +133,8 @@ def test_trouble_in_a_cell_of_its_own_costs_nothing(results, name):
         "name-imported",
         "constant-after-a-failure",
         "needs-latex",
+        "needs-a-pdf-renderer",
+        "scikit-learn",
         "many-commands",
     ],
 )
@@ -130,11 +144,19 @@ def test_a_right_function_keeps_its_points(results, student):
 
 @pytest.mark.parametrize(
     ("student", "reason"),
-    [("bad-syntax", "SyntaxError"), ("renamed-function", "not a function")],
+    [
+        ("bad-syntax", "SyntaxError"),
+        ("renamed-function", "not a function"),
+        ("missing-library", "does not have `only_on_my_laptop`"),
+    ],
 )
 def test_a_missing_function_is_explained(results, student, reason):
     assert lost(results[student]) == {"bias"}
     assert reason in told(results[student])
+
+
+def test_a_missing_library_that_costs_nothing_is_not_mentioned(results):
+    assert results["local-import-first"].notes == []
 
 
 def test_a_limit_met_outside_the_exercises_is_named(results):
