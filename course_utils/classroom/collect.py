@@ -21,7 +21,7 @@ from course_utils.grading.files import digest
 from course_utils.grading.gradebook import open_gradebook
 from course_utils.grading.labs import Lab, load_lab
 from course_utils.grading.notebooks import Unreadable, parse
-from course_utils.grading.recognising import Recogniser
+from course_utils.grading.recognising import AnotherLab, Recogniser
 from course_utils.grading.submissions import EXCHANGE_FILES, RECEIPT_FILE
 
 NOTEBOOKS_SAMPLED = 10
@@ -56,9 +56,8 @@ def collect(
     course: Course, name: str, path: Path, roster: Roster | None = None, zone: tzinfo | None = None
 ) -> Collected:
     """The LMS's times are read in `zone`, or else in this computer's."""
-    if course.submitted.is_relative_to(path.resolve()) or path.resolve().is_relative_to(
-        course.submitted
-    ):
+    download = path.resolve()
+    if course.submitted.is_relative_to(download) or download.is_relative_to(course.submitted):
         raise CourseError(f"{path} overlaps {course.submitted.name}/. Name the download itself.")
     with course.lock(), open_download(path, course.limits.upload_mb) as entries:
         lab = load_lab(course, name)
@@ -110,8 +109,10 @@ def _check_the_lab(course: Course, lab: Lab, notebooks: list[Entry]) -> None:
         try:
             recogniser.identify(entry.parts[-1], parse(entry.read()))
             return
-        except (Unreadable, *DAMAGE) as error:
-            strays += [error] if str(error).endswith(f"lab, not {lab.name}") else []
+        except AnotherLab as stray:
+            strays.append(stray)
+        except (Unreadable, *DAMAGE):
+            continue
     if len(strays) > 1:
         raise CourseError(f"This download {strays[0]}. Nothing was collected.")
 

@@ -1,19 +1,15 @@
 """An autograder zip for Gradescope: this package, one lab, and the scripts that run them."""
 
-import io
-import stat
 import sys
-import zipfile
 from pathlib import Path
 
 from course_utils.grading.course import CONFIG_FILE, Course, CourseError
 from course_utils.grading.distribution import requirements
-from course_utils.grading.files import files_in, write_whole
+from course_utils.grading.files import files_in, write_zip
 from course_utils.grading.labs import load_lab
 from course_utils.kernel import PACKAGE
 
 SCRIPTS = Path(__file__).parent / "templates" / "gradescope"
-UNIX = 3
 
 
 def write_autograder(course: Course, lab_name: str) -> Path:
@@ -27,13 +23,7 @@ def write_autograder(course: Course, lab_name: str) -> Path:
         **_package_files(),
         **_course_files(course, lab_name),
     }
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, content in contents.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = UNIX
-            entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_whole(path := course.exports / f"{lab_name}-gradescope.zip", buffer.getvalue())
+    write_zip(path := course.exports / f"{lab_name}-gradescope.zip", contents, scripts)
     return path
 
 

@@ -40,21 +40,18 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
 
 def _concerns(results: list[Result], analysis: Analysis) -> Concerns:
     """Who needs the instructor's attention, the most pressing reason first."""
-    scores = [(result.student, score) for result in results for score in result.scores]
     concerns = {
         "Could not be graded": [(r.student, r.problem) for r in results if r.problem],
         "Waiting for `course grade`": [
             (r.student, "") for r in results if r.state is State.OUT_OF_DATE
         ],
-        "To be marked again": [(who, s.item.title) for who, s in scores if s.needs_remark],
+        "To be marked again": [(r.student, item.title) for r in results for item in r.to_remark],
         "Not submitted": [(r.student, "") for r in results if r.state is State.MISSING],
         "Late": [(r.student, _lateness(r)) for r in results if r.is_late],
         "Under half marks": [
             (who, f"{total:g} of {analysis.out_of:g}") for who, total in analysis.under_half
         ],
-        "Code that had to be stopped": [
-            (who, s.mark.message) for who, s in scores if s.mark.status == "stopped"
-        ],
+        "Code that had to be stopped": [(r.student, why) for r in results for why in r.stoppages],
         "Graded, with notes": [(r.student, " ".join(r.notes)) for r in results if r.notes],
     }
     return {reason: students for reason, students in concerns.items() if students}

@@ -121,14 +121,14 @@ def _fill(
             kept += [f"{result.student.id} ({before})"] if before else []
             continue
         scales.add(out_of := maximum(roster, row, index))
-        score = result.total * out_of / lab.points if lab.points else 0.0
+        score = round(result.total * out_of / lab.points, 2) if lab.points else 0.0
         if roster.lms is Lms.MOODLE and score > out_of:
             findings.problems.append(
                 f"{lab.name}: {result.student.id} has {cell(score)}, but Moodle skips a grade "
                 f"above the maximum, so {cell(out_of)} was written."
             )
             score = out_of
-        row.cells[index] = cell(float(score))
+        row.cells[index] = cell(score)
         filled += 1
         if before and not re.fullmatch(_spellings(row.cells[index]), before):
             changed.append(f"{result.student.id} ({before} to {row.cells[index]})")

@@ -34,6 +34,7 @@ def collect(
 ) -> None:
     """Take an LMS download or a folder into submitted/."""
     from course_utils.classroom.collect import Fate, collect
+    from course_utils.classroom.layouts import Lms
     from course_utils.classroom.rosters import Roster
 
     course = Course.find()
@@ -51,7 +52,7 @@ def collect(
         say(f"Times were read in {zone}.")
     if found.by_name:
         say(f"Recognised from earlier by name alone: {', '.join(found.by_name)}")
-    if found.lms == "Moodle" and not roster:
+    if found.lms is Lms.MOODLE and not roster:
         say("Moodle's zip has no times or emails. --roster takes them from its grading worksheet.")
     _finish(found.doubts, failed=bool(counts[Fate.REFUSED]))
 

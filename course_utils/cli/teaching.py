@@ -162,18 +162,12 @@ def _summarise(graded: "Graded") -> int:
     say(f"{lab.name}: {len(fresh)} run, {len(results) - len(fresh)} unchanged. Now {states}.")
     urgent = [(r.student.id, f"Not graded. {r.problem}") for r in results if r.problem]
     urgent += [
-        (result.student.id, f"{score.item.title} has changed since it was marked. Mark it again.")
+        (result.student.id, f"{item.title} has changed since it was marked. Mark it again.")
         for result in results
-        for score in result.scores
-        if score.needs_remark
+        for item in result.to_remark
     ]
-    notes = [(r.student.id, note) for r in results if r.student.id in fresh for note in r.notes]
-    notes += [
-        (result.student.id, score.mark.message)
-        for result in results
-        for score in result.scores
-        if score.mark.status == "stopped" and result.student.id in fresh
-    ]
+    new = [result for result in results if result.student.id in fresh]
+    notes = [(r.student.id, note) for r in new for note in [*r.notes, *r.stoppages]]
     if notes:
         table("Graded, with notes", ["Student", "Note"], notes)
     if urgent:

@@ -1,11 +1,16 @@
 """Small helpers for files that must be whole, and for noticing when they change."""
 
 import hashlib
+import io
 import os
-from collections.abc import Iterator
+import stat
+import time
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 CLUTTER = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv"}
+UNIX = 3
 
 
 def is_clutter(name: str) -> bool:
@@ -53,3 +58,14 @@ def write_whole(path: Path, content: str | bytes) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
     partial.replace(path)
+
+
+def write_zip(path: Path, files: Mapping[str, str | bytes], scripts: Collection[str] = ()) -> None:
+    """A zip whose `scripts` are executable, on whichever system it is made."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.create_system = UNIX
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    write_whole(path, buffer.getvalue())

@@ -111,9 +111,8 @@ class Gradebook:
         """The id of a student's row in submitted_assignment, which is added if it is missing."""
         self.save_student(student)
         [assignment] = self.db.execute("SELECT id FROM assignment WHERE name = ?", [lab.name])
-        return self._row("submitted_assignment", assignment_id=assignment[0], student_id=student)[
-            "id"
-        ]
+        row = self._row("submitted_assignment", assignment_id=assignment[0], student_id=student)
+        return row["id"]
 
     def record(
         self, lab: Lab, student: str, fingerprint: str, time: datetime | None, found: Assessment

@@ -12,6 +12,10 @@ from course_utils.grading.notebooks import Cell, Unreadable, parse
 from course_utils.grading.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
 
 
+class AnotherLab(Unreadable):
+    """A sound notebook, but of one of the course's other labs."""
+
+
 class Copy(NamedTuple):
     """A student's notebook, and the name of its file."""
 
@@ -36,22 +40,19 @@ class Recogniser:
 
     def identify(self, name: str, cells: list[Cell]) -> Skeleton:
         """The lab's notebook that `cells` came from."""
-        features = _features(cells)
+        features, stem = _features(cells), PurePosixPath(name).stem
 
         def likeness(notebook: Skeleton) -> tuple[int, bool]:
-            return len(features & self.own[notebook.name]), PurePosixPath(
-                name
-            ).stem == notebook.name
+            return len(features & self.own[notebook.name]), notebook.name == stem
 
         best = max(self.lab.notebooks, key=likeness)
         ours = self.own[best.name]
         for other, theirs in sorted(self.others.items(), key=lambda lab: -len(features & lab[1])):
             # What two labs share says nothing, and a cell or two is not enough to tell twins apart.
             evidence = len(features & (theirs - ours))
-            if evidence > 2 * len(features & (ours - theirs)) and 4 * evidence >= len(
-                ours - theirs
-            ):
-                raise Unreadable(f"is the {other} lab, not {self.lab.name}")
+            doubt = len(features & (ours - theirs))
+            if evidence > 2 * doubt and 4 * evidence >= len(ours - theirs):
+                raise AnotherLab(f"is the {other} lab, not {self.lab.name}")
         if not features & self.answers and not self._is_whole(best, cells):
             raise Unreadable(f"has none of the exercises of {self.lab.name}")
         return best

@@ -81,6 +81,16 @@ class Result:
         )
 
     @property
+    def to_remark(self) -> list[Item]:
+        """Items that were marked by hand, and whose answer or points have changed since."""
+        return [score.item for score in self.scores if score.needs_remark]
+
+    @property
+    def stoppages(self) -> list[str]:
+        """What the student is told about each answer that met a limit."""
+        return [score.mark.message for score in self.scores if score.mark.status == "stopped"]
+
+    @property
     def earned(self) -> float:
         """The points given so far, before any late penalty."""
         return round(sum(score.points or 0 for score in self.scores), 2)
@@ -124,10 +134,8 @@ def read_results(course: Course, gradebook: Gradebook, lab: Lab) -> list[Result]
         if name in submitters:
             upload = read_upload(course, lab.name, name)
             result.state, result.marked_late = State.OUT_OF_DATE, upload.marked_late
-            if not state or (state["version"], state["fingerprint"]) != (
-                lab.version,
-                upload.fingerprint,
-            ):
+            graded_as = state and (state["version"], state["fingerprint"])
+            if graded_as != (lab.version, upload.fingerprint):
                 continue
         marks = json.loads(state["marks"]) if state else {}
         # Otherwise the work has been archived or deleted, and what was recorded stands.

@@ -1,15 +1,13 @@
 """One zip with all that an enrolled student needs, and nothing else."""
 
-import io
 import json
 import re
-import zipfile
 from pathlib import Path
 
 from course_utils.grading.build import build
 from course_utils.grading.course import Course
 from course_utils.grading.distribution import DISTRIBUTION, installed, requirements
-from course_utils.grading.files import files_in, write_whole
+from course_utils.grading.files import files_in, write_zip
 from course_utils.grading.notebooks import Cell, serialise
 from course_utils.kernel import PACKAGE
 from course_utils.study.start_page import START_PAGE, WELCOME, contents
@@ -46,12 +44,8 @@ def write_handout(course: Course, names: list[str]) -> Path:
         for path in files_in(folder):
             files[prefix + path.relative_to(folder).as_posix()] = path.read_bytes()
 
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(f"{DISTRIBUTION}/{name}", content)
     path = course.exports / "handout.zip"
-    write_whole(path, buffer.getvalue())
+    write_zip(path, {f"{DISTRIBUTION}/{name}": content for name, content in files.items()})
     return path
 
 
