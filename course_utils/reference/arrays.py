@@ -71,3 +71,18 @@ def column_names(X: ArrayLike) -> list[str] | None:
     if isinstance(X, pd.Series | pd.DataFrame):
         return [str(name) for name in pd.DataFrame(X).columns]
     return None
+
+
+def same_columns(**tables: ArrayLike) -> None:
+    """Refuse tables of different widths, or whose columns are named differently."""
+    widths = {matrix(table, name).shape[1] for name, table in tables.items()}
+    headings = {tuple(names) for names in map(column_names, tables.values()) if names}
+    if len(widths) > 1 or len(headings) > 1:
+        raise ValueError(f"{' and '.join(tables)} must have the same columns")
+
+
+def named_coefficients(X: ArrayLike, coefficients: Array) -> Any:
+    """An intercept and slopes, labelled by the columns of X if those have names."""
+    if (names := column_names(X)) is None:
+        return coefficients
+    return pd.Series(coefficients, index=["Intercept", *names])

@@ -7,7 +7,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from course_utils.reference.arrays import column_names, like, matrix, numbers, vector, vectors
+from course_utils.reference.arrays import (
+    column_names,
+    like,
+    matrix,
+    numbers,
+    same_columns,
+    vector,
+    vectors,
+)
 
 
 def split_train_test(data: Any, order: ArrayLike, n_train: int) -> tuple[Any, Any]:
@@ -25,9 +33,7 @@ def split_train_test(data: Any, order: ArrayLike, n_train: int) -> tuple[Any, An
 def min_max_scale(X: ArrayLike, X_train: ArrayLike) -> Any:
     """(x − min) / (max − min) for each column of X, with the min and max of X_train's column."""
     values, train = matrix(X, "X"), matrix(X_train, "X_train")
-    names, train_names = column_names(X), column_names(X_train)
-    if values.shape[1] != train.shape[1] or (names and train_names and names != train_names):
-        raise ValueError("X and X_train must have the same columns")
+    same_columns(X=X, X_train=X_train)
     spread = np.ptp(train, axis=0)
     if not spread.all():
         raise ValueError("a column of X_train is constant, so it has no range to scale by")

@@ -12,7 +12,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from course_utils.reference.arrays import Array, column_names, matrix, numbers, same_rows, vector
+from course_utils.reference.arrays import (
+    Array,
+    column_names,
+    matrix,
+    numbers,
+    same_columns,
+    same_rows,
+    vector,
+)
 from course_utils.reference.fit import adjusted_r_squared, r_squared, rmse
 from course_utils.reference.inference import coefficient_p_values
 from course_utils.reference.least_squares import design_matrix, fit_ols, scaled_qr
@@ -23,9 +31,7 @@ def train_test_rmse(
 ) -> tuple[float, float]:
     """The RMSE of one fit to the training set: on that set, then on the test set."""
     train, test = matrix(X_train, "X_train"), matrix(X_test, "X_test")
-    names, test_names = column_names(X_train), column_names(X_test)
-    if train.shape[1] != test.shape[1] or (names and test_names and names != test_names):
-        raise ValueError("X_train and X_test must have the same columns")
+    same_columns(X_train=X_train, X_test=X_test)
     same_rows(X_test=X_test, y_test=y_test)
     b = np.asarray(fit_ols(X_train, y_train))
     return rmse(y_train, design_matrix(train) @ b), rmse(y_test, design_matrix(test) @ b)

@@ -13,6 +13,7 @@ from course_utils.reference.arrays import (
     column_names,
     like,
     matrix,
+    named_coefficients,
     numbers,
     same_rows,
     vector,
@@ -91,10 +92,7 @@ def fit_ols(X: ArrayLike, y: ArrayLike) -> Any:
     response = vector(y, "y")
     Q, R, lengths = scaled_qr(X)
     same_rows(X=X, y=y)
-    coefficients = solve_triangular(R, Q.T @ response) / lengths
-    if (names := column_names(X)) is None:
-        return coefficients
-    return pd.Series(coefficients, index=["Intercept", *names])
+    return named_coefficients(X, solve_triangular(R, Q.T @ response) / lengths)
 
 
 def predict_many(X: ArrayLike, coefficients: ArrayLike) -> Any:

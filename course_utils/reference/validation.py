@@ -6,15 +6,14 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from course_utils.reference.arrays import (
     Array,
-    column_names,
     like,
     matrix,
+    named_coefficients,
     same_rows,
     vector,
     vectors,
@@ -116,10 +115,7 @@ def fit_ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Any:
     # The SVD avoids forming XᵀX, which would square the condition number.
     U, d, Vt = np.linalg.svd(predictors - centre, full_matrices=False)
     slopes = Vt.T @ (d / (d**2 + penalty) * (U.T @ (response - response.mean())))
-    coefficients = np.r_[response.mean() - centre @ slopes, slopes]
-    if (names := column_names(X)) is None:
-        return coefficients
-    return pd.Series(coefficients, index=["Intercept", *names])
+    return named_coefficients(X, np.r_[response.mean() - centre @ slopes, slopes])
 
 
 def plot_ridge_path(penalties: ArrayLike, slopes: ArrayLike, ax: Axes) -> None:
