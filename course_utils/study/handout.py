@@ -12,7 +12,9 @@ from course_utils.grading.notebooks import Cell, serialise
 from course_utils.kernel import PACKAGE
 from course_utils.study.start_page import START_PAGE, WELCOME, contents
 
-STUDENTS_NEED = "ipython ipywidgets jupyterlab matplotlib numpy pandas scipy seaborn statsmodels"
+STUDENTS_NEED = """
+    ipython ipywidgets jupyterlab matplotlib numpy pandas scikit-learn scipy seaborn statsmodels
+"""
 PROJECT = """\
 [build-system]
 requires = ["hatchling>=1.25,<2"]
