@@ -113,15 +113,15 @@ class NotebookRun:
     def _restore_answers(self, cell: Cell) -> None:
         """Bring back a judged function whose name the cell reused, as in `bias = bias(y, p)`."""
         mine = {item.function for item in self.skeleton.items if item.answer_id == cell.grade_id}
-        displaced = set()
+        restorers: dict[str, Statement] = {}
         for statement in syntax(cell.source).statements:
             for name in statement.binds & self.keys.keys():
                 if name in mine and statement.kind == "function":
                     self.answers[name] = statement
-                    displaced.discard(name)
+                    restorers.pop(name, None)
                 elif name in self.answers:
-                    displaced.add(name)
-        self.runner.attempt([self.answers[name] for name in sorted(displaced)])
+                    restorers[name] = _restorer(name, self.answers[name], statement)
+        self.runner.attempt([restorers[name] for name in sorted(restorers)])
 
     def _test(self, item: Item) -> Mark:
         cell = self.by_grade_id[item.grade_id]
@@ -135,18 +135,19 @@ class NotebookRun:
         return judging.judge_test(result, item, discreet=self.has_seen_hidden_code)
 
     def _deserves_another_try(self, item: Item) -> bool:
-        """Whether a failure may be due to an import or helper that the student put further down."""
+        """Whether the function, or an import or helper for it, may be defined further down."""
         answer = self.by_grade_id.get(item.answer_id)
         if not item.function or answer is None:
             return False
         status = self.tests[item.grade_id].status
-        if status in ("right", "not started", "stopped"):
+        if status in ("right", "stopped"):
             return False
         later = [c for c in self.cells[self.cells.index(answer) + 1 :] if c.id in self.own]
         bound = {
             name for cell in later if cell.kind == "code" for name in syntax(cell.source).binds
         }
-        return bool(bound) and (status == "error" or bool(bound & syntax(answer.source).reads))
+        needed = {item.function, *syntax(answer.source).reads}
+        return bool(bound) and (status == "error" or bool(bound & needed))
 
     def _try_again(self, item: Item) -> None:
         answer = self.by_grade_id[item.answer_id]
@@ -155,6 +156,7 @@ class NotebookRun:
         mark = self._test(item)
         if (mark.score or 0) > (self.tests[item.grade_id].score or 0):
             self.tests[item.grade_id] = mark
+            self._note(f"`{item.function}` depends on a later cell, and was judged after it.")
 
     def _note_missing_libraries(self) -> None:
         """Work that passed its check on the student's machine can fail here for want of one."""
@@ -186,3 +188,11 @@ class NotebookRun:
     def _note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
+
+
+def _restorer(name: str, answer: Statement, usurper: Statement) -> Statement:
+    """Code that defines `answer` again, unless the student gave its name to another function."""
+    if usurper.is_import or usurper.kind in ("function", "stub"):
+        return answer
+    source = f"callable(globals().get({name!r})) or exec({answer.source!r})"
+    return dataclasses.replace(answer, source=source)

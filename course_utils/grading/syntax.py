@@ -3,6 +3,7 @@
 import ast
 import re
 import symtable
+import textwrap
 import threading
 import warnings
 from collections.abc import Iterable
@@ -16,6 +17,9 @@ SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 NOT_PYTHON = re.compile(
     r"^([ \t]*)(?:%time +(?=\S)|(?P<all>(?:\w+ *= *)?[%!][%a-zA-Z].*|[\w.]+\?+ *$))", re.MULTILINE
 )
+# Most cell magics, such as `%%writefile`, do not run their body among the notebook's names.
+FOREIGN_CELL = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
+PROMPT = re.compile(r"^(>>>|\.\.\.)( |$)", re.MULTILINE)
 
 # Python 3.11's parser is not safe to use from two threads at once.
 _parsing = threading.Lock()
@@ -29,6 +33,10 @@ class Statement:
     kind: Literal["function", "stub", "definition", "assignment", "other"]
     binds: frozenset[str]
     reads: frozenset[str]
+
+    @property
+    def is_import(self) -> bool:
+        return self.source.startswith(("import ", "from "))
 
 
 @dataclass(frozen=True)
@@ -70,13 +78,21 @@ class Syntax:
 
 @lru_cache(maxsize=1024)
 def syntax(source: str) -> Syntax:
+    if FOREIGN_CELL.match(source):
+        return Syntax()
     with _parsing, warnings.catch_warnings(action="ignore"):
-        for python in (source, NOT_PYTHON.sub(lambda m: m[1] + "pass" * bool(m["all"]), source)):
+        for python in (source, _plain_python(source)):
             try:
                 return Syntax(tuple(map(_statement, ast.parse(python, FILENAME).body)))
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
     return Syntax()
+
+
+def _plain_python(source: str) -> str:
+    """Without IPython's own syntax, or the indent and prompts that it lets people paste."""
+    unpasted = PROMPT.sub("", textwrap.dedent(source))
+    return NOT_PYTHON.sub(lambda match: match[1] + "pass" * bool(match["all"]), unpasted)
 
 
 def _bound(statements: Iterable[Statement]) -> frozenset[str]:

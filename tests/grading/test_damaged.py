@@ -1,6 +1,7 @@
 """Damaged submissions get the score that the work deserves, with the repair noted."""
 
 import json
+from textwrap import indent
 
 import nbformat
 import pytest
@@ -62,11 +63,20 @@ def stub(notebook):
     return change(notebook, "bias", source=STUB_BIAS)
 
 
+def second_try(code):
+    """`code` under another name, which then takes the place of `bias`."""
+    return f"{code.replace('bias', 'second_try')}\nbias = second_try"
+
+
+def wrong(notebook):
+    return change(notebook, "bias", source=WRONG_BIAS)
+
+
 # What was done to a solved notebook, the functions that lose points, and a part of the note.
 CASES = {
     "untouched": (lambda n: n, set(), ""),
     "copy-is-right": (
-        lambda n: duplicate(change(n, "bias", source=WRONG_BIAS), "bias", source=RIGHT_BIAS),
+        lambda n: duplicate(wrong(n), "bias", source=RIGHT_BIAS),
         set(),
         "last definition",
     ),
@@ -111,6 +121,24 @@ CASES = {
         lambda n: append(
             change(n, "variance", source=STUB_BIAS.replace("bias", "variance")), "variance = np.var"
         ),
+        set(),
+        "another cell",
+    ),
+    "second-try-is-right": (
+        lambda n: append_to(wrong(n), "bias", second_try(RIGHT_BIAS)),
+        set(),
+        "",
+    ),
+    "second-try-is-wrong": (lambda n: append_to(n, "bias", second_try(WRONG_BIAS)), {"bias"}, ""),
+    "second-try-below": (lambda n: append(wrong(n), second_try(RIGHT_BIAS)), set(), "later cell"),
+    "inside-a-block": (
+        lambda n: append(stub(n), f"if True:\n{indent(RIGHT_BIAS, '    ')}"),
+        set(),
+        "later cell",
+    ),
+    "pasted-indented": (lambda n: append(stub(n), indent(RIGHT_BIAS, "  ")), set(), "another cell"),
+    "pasted-with-prompts": (
+        lambda n: append(stub(n), ">>> " + RIGHT_BIAS.replace("\n", "\n... ")),
         set(),
         "another cell",
     ),

@@ -15,7 +15,7 @@ from course_utils.grading.notebooks import Cell, parse
 from course_utils.grading.planning import idle_cells
 from course_utils.grading.repair import Repaired, repair
 from course_utils.grading.submissions import Upload
-from tests.edits import add, append, cell_of, change, find, new_cell, strip
+from tests.edits import add, append, cell_of, change, duplicate, find, new_cell, strip
 from tests.support import (
     LAB,
     NOTEBOOK,
@@ -142,9 +142,32 @@ def test_the_last_definition_is_the_one_shown_as_the_answer(course, rebuild):
     assert source_of(rebuild(notebook), "bias") == RIGHT_BIAS
 
 
-def test_a_later_cell_that_does_not_parse_is_not_the_last_definition(course, rebuild):
-    notebook = append(solved(course, bias=RIGHT_BIAS), "def bias(y, y_hat:")
+@pytest.mark.parametrize("later", ["def bias(y, y_hat:", f"%%writefile old.py\n{WRONG_BIAS}"])
+def test_a_later_cell_that_defines_nothing_is_not_the_last_definition(course, rebuild, later):
+    notebook = append(solved(course, bias=RIGHT_BIAS), later)
     assert source_of(rebuild(notebook), "bias") == RIGHT_BIAS
+
+
+def test_code_quoted_in_a_note_is_not_the_last_definition(course, rebuild):
+    notebook = add(solved(course, bias=RIGHT_BIAS), WRONG_BIAS, "bias-test", "markdown")
+    assert source_of(rebuild(notebook), "bias") == RIGHT_BIAS
+
+
+def test_an_alias_in_the_answer_cell_replaces_an_earlier_definition(course, rebuild):
+    notebook = add(solved(course, variance="variance = np.var"), "def variance(y): return 0")
+    assert source_of(rebuild(notebook), "variance") == "variance = np.var"
+
+
+def test_a_written_answer_in_two_copies_reaches_the_marker_whole(course, rebuild):
+    notebook = change(released(course), "what-changed", source="First.")
+    repaired = rebuild(duplicate(notebook, "what-changed", source="Second."))
+    assert source_of(repaired, "what-changed") == "First.\n\nSecond."
+    assert repaired.has_stray_text
+
+
+def test_a_cell_left_as_an_earlier_release_had_it_is_not_the_student_s():
+    old = Cell("data", "code", "x = 1", {"released": Cell("", "code", "x = 1").fingerprint})
+    assert repaired_sources([Cell("data", "code", "x = 2")], [old]) == ["x = 2"]
 
 
 def test_a_broken_answer_without_metadata_is_still_shown_as_the_answer(course, rebuild):
