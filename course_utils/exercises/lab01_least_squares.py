@@ -19,8 +19,8 @@ FLIPPERS_AND_BILLS = np.array([[190.0, 40], [200, 50], [210, 45]])
 
 def points_and_a_line(rng: Generator, direction: int) -> tuple[Array, Array, float, float]:
     """Points scattered about a rising or falling line, with its intercept and slope."""
-    x = rng.uniform(2, 20, rng.integers(6, 12)).round(1)
-    b0, b1 = round(rng.uniform(70, 100), 1), round(direction * rng.uniform(1.5, 3), 2)
+    x = rng.uniform(-10, 20, rng.integers(6, 12)).round(1)
+    b0, b1 = round(-direction * rng.uniform(15, 30), 1), round(direction * rng.uniform(1.5, 3), 2)
     return x, (b0 + b1 * x + rng.normal(0, 4, len(x))).round(1), b0, b1
 
 
@@ -215,8 +215,11 @@ def takes_no_means(x: Array, y: Array, b1: float) -> Array:
 
 plot_fit = Exercise(
     reference.plot_fit,
-    cases={"ordinary": lambda rng: (*points_and_a_line(rng, +1), AXES)},
-    draws=2,
+    cases={
+        "a rising line": lambda rng: (*points_and_a_line(rng, +1), AXES),
+        "a falling line": lambda rng: (*points_and_a_line(rng, -1), AXES),
+    },
+    draws=1,
     hints=[
         "The plot has three parts: the points, one line, and a label on each axis.",
         "The points are at the actual values and the line is at the predicted ones. "
@@ -338,12 +341,17 @@ def no_column_of_ones(X: Array, coefficients: Array) -> Array:
     return X @ coefficients
 
 
+def one_column(rng: Generator) -> Inputs:
+    x, y, _, _ = points_and_a_line(rng, +1)
+    return x.reshape(-1, 1), y
+
+
 fit_ols = Exercise(
     reference.fit_ols,
     example=(FLIPPERS.reshape(-1, 1), MASSES),
     cases={
         "two predictors": lambda rng: linear_data(rng, int(rng.integers(8, 13)), 2),
-        "one predictor": lambda rng: linear_data(rng, int(rng.integers(6, 12)), 1),
+        "one predictor": one_column,
         "many predictors": lambda rng: linear_data(rng, 15, int(rng.integers(3, 6))),
     },
     hints=[
@@ -405,14 +413,15 @@ def colony(rng: Generator, n: int) -> pd.DataFrame:
 
 def weighed_and_unweighed(rng: Generator) -> Inputs:
     birds = colony(rng, 16)
-    return birds[:12].copy(), birds[12:].drop(columns="body_mass_g")
+    return birds[:12].copy(), birds[12:].drop(columns="body_mass_g")[::-1]
 
 
 def notes_with_gaps(rng: Generator) -> Inputs:
     train, new = weighed_and_unweighed(rng)
-    gaps = ["sex", "sex", "body_mass_g", "bill_length_mm"]
+    gaps = ["sex", "sex", "body_mass_g", "bill_length_mm", "flipper_length_mm"]
     for row, column in zip(rng.permutation(len(train)), gaps, strict=False):
         train.loc[row, column] = np.nan
+    new.loc[rng.choice(new.index), "sex"] = np.nan
     return train, new
 
 

@@ -22,7 +22,8 @@ SPECIES = ["Adelie", "Chinstrap", "Emperor", "Gentoo", "King", "Macaroni"]
 def species(rng: Generator, count: int, baseline_rank: int) -> Inputs:
     names = sorted(rng.choice(SPECIES, count, replace=False).tolist())
     birds = rng.permutation(np.repeat(names, rng.integers(2, 4, count)))
-    return pd.Series(birds.tolist(), name="species"), names[baseline_rank]
+    rows = np.sort(rng.choice(40, len(birds), replace=False))
+    return pd.Series(birds.tolist(), rows, name="species"), names[baseline_rank]
 
 
 dummy_code = Exercise(
@@ -349,7 +350,7 @@ def limits_as_columns(X: Array, y: Array, x_new: Array, level: float) -> object:
 
 plot_qq = Exercise(
     reference.plot_qq,
-    cases={"ordinary": lambda rng: (rng.gumbel(-1, 2, rng.integers(15, 25)).round(2), AXES)},
+    cases={"ordinary": lambda rng: (rng.gumbel(-1, 2, rng.integers(15, 25)).round(1), AXES)},
     draws=2,
     hints=[
         "The heights come from the data. The horizontal positions depend only on n.",

@@ -33,9 +33,10 @@ def disguised(rng: Generator, *columns: Array, in_order: int = 0) -> pd.DataFram
     """
     k = len(columns)
     values = (np.column_stack(columns) + rng.uniform(3, 9, k)) * rng.uniform(1, 9, k)
+    places = rng.permutation(k)
+    places[:in_order].sort()
     names = rng.choice(list("abcdefgh"), k, replace=False).tolist()
-    names[:in_order] = sorted(names[:in_order])
-    return pd.DataFrame(values.round(2), columns=names).sort_index(axis=1)
+    return pd.DataFrame(values[:, places.argsort()].round(2), columns=names)
 
 
 def two_sets(rng: Generator, k: int) -> Inputs:
@@ -93,13 +94,13 @@ def uses_residual_df(X: Array, y: Array, X_test: Array, y_test: Array) -> list[f
     return [fit.mse_resid**0.5, root_mean_square(y_test - fit.predict(sm.add_constant(X_test)))]
 
 
-def rows_to_resample(rng: Generator) -> Inputs:
-    X, y = linear_data(rng, 12, 2)
-    return pd.DataFrame(X, columns=["a", "b"]), y, rng.integers(12, size=(rng.integers(2, 5), 12))
+def rows_to_resample(rng: Generator, names: str = "ab") -> Inputs:
+    X, y = linear_data(rng, 12, len(names))
+    return pd.DataFrame(X, columns=[*names]), y, rng.integers(12, size=(rng.integers(2, 5), 12))
 
 
 def rows_with_gaps(rng: Generator) -> Inputs:
-    X, y, samples = rows_to_resample(rng)
+    X, y, samples = rows_to_resample(rng, "cab")
     return X.set_axis(np.sort(rng.choice(40, len(X), replace=False))), y, samples
 
 
@@ -338,10 +339,13 @@ def smallest_over_largest(X: pd.DataFrame) -> float:
 
 
 def two_clusters(rng: Generator) -> Inputs:
-    """A total between its two parts, and a close pair. One column of each cluster has to go."""
+    """A total between its two parts, and a close pair. One column of each cluster has to go.
+
+    Which of the pair has the larger VIF changes once the total has gone.
+    """
     u, v, w, *z = uncorrelated(rng, 5)
-    total, close = u + v + 0.2 * z[0], w + 0.15 * u + 0.25 * z[1]
-    return disguised(rng, u, total, v, w, close, in_order=3), 5
+    total, pair = u + v + 0.2 * z[0], (w + 0.3 * z[0], w + 0.2 * u + 0.25 * z[1])
+    return disguised(rng, u, total, v, *pair, in_order=3), 5
 
 
 def one_mild_cluster(rng: Generator, threshold: int) -> Inputs:
@@ -408,7 +412,7 @@ def a_decoy(rng: Generator) -> Inputs:
     """The best single column is not in the best set, and a column with t near 1.2 is."""
     u, v, weak, z, noise = uncorrelated(rng, 5)
     y = 50 + 3 * u + 3 * v + 0.26 * weak + noise
-    return disguised(rng, u, v, weak, u + v + 0.5 * z), y.round(2)
+    return disguised(rng, u, u + v + 0.5 * z, v, weak, in_order=3), y.round(2)
 
 
 def separate_effects(rng: Generator, *slopes: float) -> Inputs:
@@ -416,12 +420,19 @@ def separate_effects(rng: Generator, *slopes: float) -> Inputs:
     return disguised(rng, *columns), (50 + np.dot(slopes, columns) + noise).round(2)
 
 
+def useful_in_pairs(rng: Generator) -> Inputs:
+    """Only the gaps between twins matter, so the best three columns do worse than the best two."""
+    u, v, *gaps, noise = uncorrelated(rng, 5)
+    X = disguised(rng, u, u + 0.15 * gaps[0], v, v + 0.15 * gaps[1])
+    return X, (50 + 2 * gaps[0] - gaps[1] + noise).round(2)
+
+
 best_subset = Exercise(
     reference.best_subset,
     cases={
         "ordinary": a_decoy,
         "one column is enough": lambda rng: separate_effects(rng, 2, 0.1),
-        "every column helps": lambda rng: separate_effects(rng, 2, -1),
+        "every column helps": useful_in_pairs,
         "every score is negative": lambda rng: separate_effects(rng, 0.05, 0.15),
     },
     draws=2,
@@ -484,12 +495,16 @@ def empty_unless_positive(X: pd.DataFrame, y: Array) -> set[str]:
 
 
 def triplets(rng: Generator) -> Inputs:
-    """The middle triplet should stay, and `partner` is significant only while a triplet does."""
-    u, strong, *z, noise = uncorrelated(rng, 7)
+    """The middle triplet should stay, and `partner` is significant only while a triplet does.
+
+    `weak` should go, although at first it has a smaller p-value than any triplet.
+    """
+    u, strong, weak, *z, noise = uncorrelated(rng, 8)
     first, middle, last = (u + 0.1 * own for own in z[:3])
     partner = 0.8 * u + 0.6 * z[3]
-    y = 50 + 0.5 * first + 1.3 * middle + 0.2 * last - 1.6 * partner + strong + noise
-    return disguised(rng, first, middle, last, partner, strong, in_order=3), y.round(2), 0.05
+    y = 50 + 0.5 * first + 1.3 * middle + 0.2 * last - 1.6 * partner + strong + 0.35 * weak + noise
+    X = disguised(rng, first, middle, last, partner, strong, weak, in_order=3)
+    return X, y.round(2), 0.05
 
 
 def no_need_for_an_intercept(rng: Generator) -> Inputs:
@@ -501,12 +516,20 @@ def no_need_for_an_intercept(rng: Generator) -> Inputs:
     return X, y.to_numpy().round(2), 0.05
 
 
+def kept_by_a_loose_alpha(rng: Generator) -> Inputs:
+    """One p-value is near 0.12, and the intercept's is near 1."""
+    *columns, noise = uncorrelated(rng, 3)
+    X = disguised(rng, *columns)
+    return X, ((X / X.std()).to_numpy() @ [2, 0.36] + noise).round(2), 0.2
+
+
 backward_eliminate = Exercise(
     reference.backward_eliminate,
     cases={
         "ordinary": triplets,
         "an intercept near zero": no_need_for_an_intercept,
-        "a stricter alpha": lambda rng: (*separate_effects(rng, 2, 0.52), 0.01),
+        "a stricter alpha": lambda rng: (*separate_effects(rng, 2, 0.58), 0.01),
+        "a looser alpha": kept_by_a_loose_alpha,
         "nothing is significant": lambda rng: (*separate_effects(rng, 0.1, 0.25), 0.05),
     },
     draws=2,
@@ -561,6 +584,16 @@ def drops_the_intercept(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
     while not design.empty and (p := sm.OLS(y, design).fit().pvalues).max() > alpha:
         design = design.drop(columns=p.idxmax())
     return set(design) - {"const"}
+
+
+@backward_eliminate.mistake(
+    "You went on dropping predictors because the intercept's p-value was above `alpha`. Leave it "
+    "out when you decide whether to stop, too."
+)
+def waits_for_the_intercept(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
+    while not X.empty and (p := sm.OLS(y, sm.add_constant(X)).fit().pvalues).max() > alpha:
+        X = X.drop(columns=p.drop("const").idxmax())
+    return set(X)
 
 
 @backward_eliminate.mistake(
