@@ -30,7 +30,7 @@ def table_to_fit(rng: Generator, k: int) -> Inputs:
 fit_formula = Exercise(
     reference.fit_formula,
     cases={
-        "ordinary": lambda rng: table_to_fit(rng, int(rng.integers(2, 4))),
+        "ordinary": lambda rng: table_to_fit(rng, 4),
         "one predictor": lambda rng: table_to_fit(rng, 1),
     },
     draws=2,
@@ -121,10 +121,10 @@ def plots_base_ten(x: Array, y: Array, left: Axes, right: Axes) -> None:
     scatter_with_labels(np.log10(x), y, right)
 
 
-def skewed(rng: Generator, low: float, high: float) -> Array:
+def skewed(rng: Generator, low: float, high: float, n: int = 15) -> Array:
     """Positive values with a skewness between `low` and `high`."""
     while True:
-        x = (1 + rng.lognormal(3, 0.2 + 0.3 * low, 15)).round(1)
+        x = (1 + rng.lognormal(3, 0.2 + 0.3 * low, n)).round(1)
         if low < reference.skewness(x) < high:
             return x
 
@@ -138,8 +138,8 @@ skewness = Exercise(
     reference.skewness,
     example=(np.array([1.0, 2, 6]),),
     cases={
-        "a long right tail": lambda rng: (skewed(rng, 0.7, 3),),
-        "a long left tail": lambda rng: (left_skewed(rng),),
+        "a long right tail": lambda rng: (skewed(rng, 0.7, 3, int(rng.integers(10, 20))),),
+        "a long left tail": lambda rng: ((30 - skewed(rng, 1.7, 3)).round(1),),
     },
     hints=[
         "Work from the inside out: the mean, the standard deviation, then each z.",
@@ -350,8 +350,8 @@ def reads_it_as_log_log(beta: float) -> float:
     return 2**beta
 
 
-def coefficient_and_change(rng: Generator, sign: int) -> Inputs:
-    return round(sign * rng.uniform(0.03, 0.3), 3), round(rng.uniform(1.5, 6), 1)
+def coefficient_and_change(rng: Generator, sign: int, direction: int = 1) -> Inputs:
+    return round(sign * rng.uniform(0.03, 0.3), 3), round(direction * rng.uniform(1.5, 6), 1)
 
 
 percent_effect = Exercise(
@@ -360,6 +360,7 @@ percent_effect = Exercise(
     cases={
         "a rise": lambda rng: coefficient_and_change(rng, +1),
         "a fall": lambda rng: coefficient_and_change(rng, -1),
+        "a negative change": lambda rng: coefficient_and_change(rng, -1, direction=-1),
     },
     hints=[
         "First find the change in ln y, and then the factor by which that multiplies y.",

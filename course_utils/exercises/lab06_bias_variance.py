@@ -200,7 +200,7 @@ variance = Exercise(
     example=(np.array([1.0, 2, 6]),),
     cases={
         "ordinary": lambda rng: held_out_predictions(rng)[1:],
-        "two predictions": lambda rng: (rng.normal(0, 20, 2).round(1),),
+        "two predictions": lambda rng: (rng.uniform([-30, 1], [-1, 30]).round(1),),
     },
     hints=[
         "Read E[...] as 'the mean of ...'. The formula has two means.",
@@ -239,7 +239,7 @@ polynomial_features = Exercise(
     reference.polynomial_features,
     example=(np.array([[2.0, 10], [3, 20]]), 3),
     cases={
-        "ordinary": lambda rng: features(rng, int(rng.integers(2, 4)), int(rng.integers(3, 7))),
+        "ordinary": lambda rng: features(rng, 3, int(rng.integers(3, 7))),
         "one column": lambda rng: features(rng, 1, int(rng.integers(2, 9))),
         "degree 1": lambda rng: features(rng, 2, 1),
     },

@@ -40,7 +40,7 @@ cv_predictions = Exercise(
     reference.cv_predictions,
     example=(*FOUR_ROWS, TWO_FOLDS),
     cases={
-        "ordinary": lambda rng: folded_data(rng, 17, 2, int(rng.integers(3, 6))),
+        "ordinary": lambda rng: folded_data(rng, 17, 3, int(rng.integers(3, 6))),
         "one row in each fold": lambda rng: folded_data(rng, 12, 1, 12),
     },
     draws=2,
@@ -205,14 +205,23 @@ def model_on_the_limit(rng: Generator) -> Inputs:
     return settings, means, standard_errors
 
 
+def bumpy_curve(rng: Generator) -> Inputs:
+    """The first model is within the limit, the next is not, and the third has a tiny SE."""
+    excess = np.array([0.8, 1.5, 0.2, 0, 0.5]) * rng.uniform(0.9, 1.1, 5)
+    spread = np.array([1.2, 1.4, 0.3, 1, 1.1])
+    se = rng.uniform(1, 3)
+    return np.arange(1, 6), (rng.uniform(10, 30) + se * excess).round(2), (se * spread).round(2)
+
+
 one_se_rule = Exercise(
     reference.one_se_rule,
     example=(np.array([1, 2, 3, 4]), np.array([30.0, 21, 20, 23]), np.array([4.0, 3, 2, 3])),
     cases={
         "degrees": lambda rng: error_curve(rng, np.arange(1, 11), int(rng.integers(1, 4))),
-        "penalties, largest first": lambda rng: error_curve(rng, 10.0 ** np.arange(4, -4, -1), 2),
+        "penalties, largest first": lambda rng: error_curve(rng, 10.0 ** np.arange(0, -8, -1), 2),
         "no simpler model will do": lambda rng: error_curve(rng, np.arange(1, 9), 0),
         "a model exactly at the limit": model_on_the_limit,
+        "a bumpy curve": bumpy_curve,
     },
     hints=[
         "There are two steps: set a limit, then look for a model that meets it.",
@@ -501,10 +510,10 @@ def plots_the_logs(penalties: Array, slopes: Array, ax: Axes) -> None:
     ax.set(xlabel="Log of the penalty", ylabel="Slope")
 
 
-def mostly_noise(rng: Generator, n: int, k: int, count: int) -> Inputs:
+def mostly_noise(rng: Generator, n: int, k: int, n_folds: int, count: int) -> Inputs:
     X = rng.normal(0, rng.uniform(1, 5, k), (n, k)).round(2)
     y = rng.normal(50, 10, n).round(1)
-    return X, y, rng.permutation(n) % rng.integers(3, 5), count
+    return X, y, rng.permutation(n) % n_folds, count
 
 
 def strongest_predictors(X: Array, y: Array, count: int) -> list[int]:
@@ -514,8 +523,8 @@ def strongest_predictors(X: Array, y: Array, count: int) -> list[int]:
 cv_with_selection = Exercise(
     reference.cv_with_selection,
     cases={
-        "ordinary": lambda rng: mostly_noise(rng, 18, 8, int(rng.integers(2, 4))),
-        "more columns than rows": lambda rng: mostly_noise(rng, 12, 14, 1),
+        "ordinary": lambda rng: mostly_noise(rng, 18, 8, 4, int(rng.integers(2, 4))),
+        "more columns than rows": lambda rng: mostly_noise(rng, 12, 14, 3, 1),
     },
     draws=2,
     hints=[
