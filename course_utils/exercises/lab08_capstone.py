@@ -18,8 +18,8 @@ NEIGHBOURHOODS = ["Edwards", "Gilbert", "Old_Town", "Sawyer", "Somerset", "Veenk
 
 
 def row_labels(rng: Generator, n: int) -> Array:
-    """Labels with gaps, as a table has once some of its rows are dropped."""
-    return np.sort(rng.choice(4 * n, n, replace=False))
+    """Labels with gaps and in no order, like those of the lesson's shuffled training set."""
+    return rng.choice(4 * n, n, replace=False)
 
 
 def made_up_sales(rng: Generator, n: int) -> pd.DataFrame:
@@ -202,13 +202,10 @@ def strict_count(labels: pd.Series, train_labels: pd.Series, min_count: int) -> 
     return labels.where(labels.map(train_labels.value_counts()) > min_count, "Other")
 
 
-def a_formula(rng: Generator) -> str:
-    terms = ["np.log(gr_liv_area)", "np.log(gr_liv_area) + age", "gr_liv_area + age"]
-    return f"np.log(sale_price) ~ {rng.choice(terms)}"
-
-
 def sales_in_folds(rng: Generator) -> Inputs:
-    return a_formula(rng), made_up_sales(rng, 14), rng.permutation(14) % rng.integers(3, 5)
+    terms = ["np.log(gr_liv_area)", "np.log(gr_liv_area) + age", "gr_liv_area + age"]
+    formula = f"np.log(sale_price) ~ {rng.choice(terms)}"
+    return formula, made_up_sales(rng, 14), rng.permutation(14) % rng.integers(3, 5)
 
 
 out_of_fold_prices = Exercise(
@@ -247,7 +244,7 @@ def predicted_folds(formula: str, houses: pd.DataFrame, folds: Array) -> pd.Seri
 
 @out_of_fold_prices.mistake("Those are log prices. The result should be in dollars.")
 def returns_log_prices(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
-    return predicted_folds(formula, houses, folds).sort_index()
+    return predicted_folds(formula, houses, folds).loc[houses.index]
 
 
 @out_of_fold_prices.mistake(
@@ -258,16 +255,26 @@ def listed_by_fold(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
     return np.exp(predicted_folds(formula, houses, folds))
 
 
-def sales_and_new_houses(rng: Generator, level: float) -> Inputs:
+@out_of_fold_prices.mistake(
+    "The right prices, but sorted by index label. The houses have been shuffled, so their labels "
+    "are not in order. Follow the order of the rows."
+)
+def sorted_by_label(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
+    return np.exp(predicted_folds(formula, houses, folds).sort_index())
+
+
+def sales_and_new_houses(rng: Generator, terms: str, level: float) -> Inputs:
     new = made_up_sales(rng, 4).drop(columns="sale_price")
-    return a_formula(rng), made_up_sales(rng, 15), new, level
+    return f"np.log(sale_price) ~ {terms}", made_up_sales(rng, 15), new, level
 
 
 price_intervals = Exercise(
     reference.price_intervals,
     cases={
-        "90% intervals": lambda rng: sales_and_new_houses(rng, 0.9),
-        "other levels": lambda rng: sales_and_new_houses(rng, rng.choice([0.6, 0.8, 0.99])),
+        "90% intervals": lambda rng: sales_and_new_houses(rng, "np.log(gr_liv_area) + age", 0.9),
+        "other levels": lambda rng: sales_and_new_houses(
+            rng, "gr_liv_area", rng.choice([0.6, 0.8, 0.99])
+        ),
     },
     draws=2,
     hints=[

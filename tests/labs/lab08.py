@@ -120,7 +120,7 @@ MODEST = "log_area + age + neighborhood + total_bsmt_sf + garage_cars"
 FULL = f"{MODEST} + log_lot + overall_cond + bldg_type + fireplaces"
 
 appraise__reference = reference.appraise
-appraise__the_lessons_best_candidate = log_model(MODEST)
+appraise__basement_and_garage = log_model(MODEST)
 appraise__no_neighbourhood = log_model(
     "log_area + log_lot + age + total_bsmt_sf + garage_cars + overall_cond"
 )
