@@ -398,6 +398,7 @@ fit_statistics = Exercise(
         "several predictors": lambda rng: named_table(rng, int(rng.integers(2, 4))),
         "one predictor": lambda rng: named_table(rng, 1),
     },
+    rule="labelled",
     hints=[
         "Fit the model as the start of the lab did. Then go by what each attribute means, not by "
         "what its name suggests.",

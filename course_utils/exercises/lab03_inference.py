@@ -34,6 +34,7 @@ dummy_code = Exercise(
         "another baseline": lambda rng: species(rng, 4, int(rng.integers(1, 4))),
         "two groups": lambda rng: species(rng, 2, 1),
     },
+    rule="labelled",
     hints=[
         "Each column answers one question about every row: is it in this group?",
         "`pd.get_dummies` makes a column for every group, which is one too many.",

@@ -427,11 +427,18 @@ def useful_in_pairs(rng: Generator) -> Inputs:
     return X, (50 + 2 * gaps[0] - gaps[1] + noise).round(2)
 
 
+def one_for_two(rng: Generator) -> Inputs:
+    """A near total is best alone, though it is the first that a backward search would drop."""
+    u, v, z, noise = uncorrelated(rng, 4)
+    return disguised(rng, u, v, u + v + 0.12 * z), (50 + 1.5 * (u + v) + noise).round(2)
+
+
 best_subset = Exercise(
     reference.best_subset,
     cases={
         "ordinary": a_decoy,
         "one column is enough": lambda rng: separate_effects(rng, 2, 0.1),
+        "one column stands for two": one_for_two,
         "every column helps": useful_in_pairs,
         "every score is negative": lambda rng: separate_effects(rng, 0.05, 0.15),
     },

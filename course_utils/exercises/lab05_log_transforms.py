@@ -262,6 +262,7 @@ log_columns = Exercise(
     reference.log_columns,
     example=(pd.DataFrame({"weight": [1, 10, 100], "year": [70, 71, 72]}), ["weight"]),
     cases={"ordinary": table_to_log, "beside text and negative values": table_with_other_columns},
+    rule="labelled",
     hints=[
         "Giving a table a second name does not copy it.",
         "Assigning to a column name that does not exist yet adds that column.",

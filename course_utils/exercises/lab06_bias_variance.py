@@ -29,6 +29,7 @@ split_train_test = Exercise(
     reference.split_train_test,
     example=(pd.DataFrame({"budget": [10, 20, 30, 40, 50]}), np.array([3, 0, 4, 1, 2]), 3),
     cases={"ordinary": table_to_split, "after dropping rows": table_with_gaps},
+    rule="labelled",
     hints=[
         "Cut `order` in two before you touch the table.",
         "`order` holds positions, not index labels. pandas has one indexer for each.",

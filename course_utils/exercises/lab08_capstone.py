@@ -46,6 +46,7 @@ market_sales = Exercise(
     reference.market_sales,
     cases={"ordinary": mixed_sales, "a house exactly at the limit": sale_on_the_limit},
     draws=2,
+    rule="labelled",
     hints=[
         "A row stays only if it passes two tests.",
         "Each test is a comparison on one column, which gives True or False for every row.",
@@ -98,6 +99,7 @@ house_features = Exercise(
     reference.house_features,
     cases={"ordinary": raw_houses},
     draws=2,
+    rule="labelled",
     hints=[
         "Each new column is one line of arithmetic on whole columns.",
         "The caller's table must not change, so add the columns to a copy.",
@@ -277,6 +279,7 @@ price_intervals = Exercise(
         ),
     },
     draws=2,
+    rule="labelled",
     hints=[
         "Do everything on the log scale, and convert to dollars last.",
         "`summary_frame` has two pairs of limits. One is for the average of many such houses, "
@@ -414,6 +417,7 @@ ratio_study = Exercise(
         "sales exactly at the limits": sales_on_the_limits,
     },
     draws=2,
+    rule="labelled",
     hints=[
         "Work out two things for each house before you group anything.",
         "Each house has a ratio, and is covered or not. The mean of True and False values is the "

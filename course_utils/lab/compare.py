@@ -4,6 +4,7 @@ The expected value sets the terms. Lists, arrays and Series are interchangeable;
 any order; text labels must match if the answer has any; row numbers are ignored.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,14 +101,29 @@ def _labelled(index: pd.Index) -> bool:
     return len(index) > 0 and all(isinstance(label, str) for label in index)
 
 
+def _spelling(label: str) -> str:
+    """One spelling for the ways in which statsmodels and formulas name the same term."""
+    unquoted = re.sub(r"""^Q\((["'])(.*)\1\)$""", r"\2", label)
+    return "Intercept" if label in INTERCEPT_NAMES else unquoted.replace(" ", "")
+
+
+def text_labels(value: Any) -> list[str]:
+    """The keys, column names and named rows anywhere in `value`."""
+    match value:
+        case dict():
+            return text_labels(pd.Series(value))
+        case pd.Series() | pd.DataFrame():
+            return [label for axis in value.axes if _labelled(axis) for label in axis]
+        case tuple() | list():
+            return [label for part in value for label in text_labels(part)]
+    return []
+
+
 def _order(expected: pd.Index, actual: pd.Index) -> list[int] | None:
     """Where each expected label is in `actual`, or None if the labels differ."""
     if not (_labelled(expected) and _labelled(actual)):
         return list(range(len(actual)))
-    wanted, given = (
-        ["Intercept" if label in INTERCEPT_NAMES else label.replace(" ", "") for label in index]
-        for index in (expected, actual)
-    )
+    wanted, given = ([_spelling(label) for label in index] for index in (expected, actual))
     if wanted == given:
         return list(range(len(actual)))
     return [given.index(label) for label in wanted] if sorted(wanted) == sorted(given) else None

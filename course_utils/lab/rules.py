@@ -10,12 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.lab.compare import Tolerance, difference
+from course_utils.lab.compare import Tolerance, difference, text_labels
 
 Rule = Callable[[Any, Any, Tolerance], str | None]
 
 # The capstone's standards, in per cent. Its lesson states them.
 MAX_ERROR, MIN_COVERAGE, MAX_WIDTH = 10, 85, 55
+
+
+def label_difference(expected: Any, answer: Any, tolerance: Tolerance) -> str | None:
+    """Equality, where the names of the keys, columns or rows are part of the answer."""
+    if problem := difference(expected, answer, tolerance):
+        return problem
+    if len(text_labels(answer)) < len(labels := text_labels(expected)):
+        names = ", ".join(dict.fromkeys(labels))
+        return f"The values are right, but they need their names too: {names}."
+    return None
 
 
 def index_difference(expected: Any, answer: Any, tolerance: Tolerance) -> str | None:
@@ -68,6 +78,7 @@ def missed_standards(sold_for: np.ndarray, answer: Any, tolerance: Tolerance) ->
 
 RULES: dict[str, Rule] = {
     "equal": difference,
+    "labelled": label_difference,
     "same index": index_difference,
     "appraisal": missed_standards,
 }

@@ -30,6 +30,7 @@ def compare(expected, actual):
         (VIF, {"b": 2, "a": 1}),
         (VIF, [1, 2]),
         (pd.Series({"I(x ** 2)": 1.0}), pd.Series({"I(x**2)": 1})),
+        (VIF, {'Q("b")': 2, "Q('a')": 1}),
         (VIF.to_dict(), VIF[::-1]),
         (pd.Series({"Intercept": 1.0, "x": 2}), pd.Series({"x": 2, "const": 1})),
         (TABLE, TABLE[["name", "x"]].set_axis([5, 6])),

@@ -33,3 +33,19 @@ def test_right_values_under_a_new_index_are_wrong_where_the_index_is_promised(pu
     outcomes = key.run(lambda *inputs: reference.pool_rare(*inputs).reset_index(drop=True))
     assert key.credit(outcomes) == 0
     assert "the index is not the input's" in key.verdict(outcomes).message
+
+
+@pytest.mark.parametrize(
+    ("name", "unlabel"),
+    [
+        ("fit_statistics", lambda answer: list(answer.values())),
+        ("log_columns", lambda answer: answer.to_numpy()),
+        ("ratio_study", lambda answer: answer.reset_index(drop=True)),
+        ("split_train_test", lambda answer: (answer[0], answer[1].to_numpy())),
+    ],
+)
+def test_right_values_without_their_names_are_wrong_where_names_are_asked_for(name, unlabel):
+    exercise = declared()[name]
+    outcomes = exercise.hidden.run(lambda *inputs: unlabel(exercise.reference(*inputs)))
+    assert exercise.hidden.credit(outcomes) == 0
+    assert "need their names" in exercise.hidden.verdict(outcomes).message
