@@ -15,7 +15,7 @@ from course_utils.grading.notebooks import Cell, parse
 from course_utils.grading.planning import idle_cells
 from course_utils.grading.repair import Repaired, repair
 from course_utils.grading.submissions import Upload
-from tests.edits import add, append, cell_of, change, duplicate, find, new_cell, strip
+from tests.edits import add, append, cell_of, change, delete, duplicate, find, new_cell, strip
 from tests.support import (
     LAB,
     NOTEBOOK,
@@ -170,6 +170,17 @@ def test_a_cell_left_as_an_earlier_release_had_it_is_not_the_student_s():
     assert repaired_sources([Cell("data", "code", "x = 2")], [old]) == ["x = 2"]
 
 
+def test_unrelated_code_is_not_taken_for_a_deleted_answer(course, rebuild):
+    notebook = delete(add(released(course), "films.head(3)", "bias"), "bias")
+    assert source_of(rebuild(notebook), "bias") == cell_of(released(course), "bias")["source"]
+
+
+def test_a_shortened_question_is_not_taken_for_its_answer(course, rebuild):
+    notebook = released(course)
+    notebook["cells"][find(notebook, "what-changed") - 1]["source"] = "To do."
+    assert source_of(rebuild(notebook), "what-changed") == "YOUR ANSWER HERE"
+
+
 def test_a_broken_answer_without_metadata_is_still_shown_as_the_answer(course, rebuild):
     notebook = strip(solved(course, bias="def bias(y, y_hat:"), ids=True)
     assert source_of(rebuild(notebook), "bias") == "def bias(y, y_hat:"
@@ -237,6 +248,32 @@ def test_an_edit_to_a_locked_cell_cannot_undo_its_work():
     lesson = [given_cell("setup", "limit = 10", locked=True)]
     submitted = [given_cell("setup", "limit = 2", locked=True)]
     assert repaired_sources(lesson, submitted)[-1] == "limit = 10"
+
+
+@pytest.mark.parametrize(
+    ("flag", "kept"), [("locked", "import math\nn = int('2')"), ("grade", "import math")]
+)
+def test_additions_to_a_locked_cell_are_kept_but_only_definitions_from_a_test(flag, kept):
+    lesson = [given_cell("given", "limit = 10", **{flag: True})]
+    submitted = [given_cell("given", "limit = 10\nimport math\nn = int('2')", **{flag: True})]
+    assert repaired_sources(lesson, submitted) == ["limit = 10", kept]
+
+
+def test_notes_typed_into_locked_prose_are_kept():
+    lesson = [given_cell("intro", "Read this.", "markdown", locked=True)]
+    submitted = [given_cell("intro", "My notes.", "markdown", locked=True)]
+    assert repaired_sources(lesson, submitted) == ["Read this.", "My notes."]
+
+
+def test_every_edited_copy_of_a_lesson_cell_is_kept():
+    submitted = [given_cell("data", "x = 2"), given_cell("data", "x = 3")]
+    assert repaired_sources([given_cell("data", "x = 1")], submitted) == ["x = 2", "x = 3"]
+
+
+def test_a_helper_above_a_moved_answer_stays_above_it():
+    stub = given_cell("bias", STUB_BIAS, solution=True)
+    submitted = [stub, Cell("", "code", "import numpy as np"), Cell("", "code", RIGHT_BIAS)]
+    assert repaired_sources([stub], submitted) == ["import numpy as np", RIGHT_BIAS]
 
 
 def test_a_lesson_cell_turned_into_prose_is_kept_beside_the_code():
