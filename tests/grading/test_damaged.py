@@ -28,6 +28,14 @@ from tests.support import (
 
 USES_HELPER = "def bias(y, y_hat):\n    return average(y_hat - y)"
 HELPER = "from statistics import fmean as average"
+WITH_SCIKIT_LEARN = """
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_error
+
+def variance(y_hat):
+    nothing = np.zeros((len(y_hat), 1))
+    return mean_squared_error(y_hat, LinearRegression().fit(nothing, y_hat).predict(nothing))
+"""
 
 
 def old_schema(notebook):
@@ -142,6 +150,7 @@ CASES = {
         set(),
         "another cell",
     ),
+    "scikit-learn": (lambda n: change(n, "variance", source=WITH_SCIKIT_LEARN), set(), ""),
     "helper-above": (lambda n: add(change(n, "bias", source=USES_HELPER), HELPER), set(), ""),
     "helper-below": (lambda n: append(change(n, "bias", source=USES_HELPER), HELPER), set(), ""),
     "helper-in-setup": (

@@ -29,14 +29,6 @@ c.Limits.processes = 4
 SWALLOW = "while True:\n    try:\n        time.sleep(1)\n    except BaseException:\n        pass"
 SLEEPER = "subprocess.Popen(['sleep', '987'])"
 WITH_A_LIBRARY = RIGHT_BIAS.replace("np.", "only_on_my_laptop.")
-WITH_SCIKIT_LEARN = """
-from sklearn.linear_model import LinearRegression
-from sklearn.metrics import mean_squared_error
-
-def variance(y_hat):
-    nothing = np.zeros((len(y_hat), 1))
-    return mean_squared_error(y_hat, LinearRegression().fit(nothing, y_hat).predict(nothing))
-"""
 
 # Code, and what the student is told when it is the body of their function.
 TROUBLE = {
@@ -100,7 +92,6 @@ def results(course):
         ),
         "needs-latex": add(solved(course), "plt.rcParams['text.usetex'] = True"),
         "needs-a-pdf-renderer": add(solved(course), "plt.switch_backend('pgf')"),
-        "scikit-learn": solved(course, variance=WITH_SCIKIT_LEARN),
         "missing-library": add(solved(course, bias=WITH_A_LIBRARY), "import only_on_my_laptop"),
         "many-commands": add(solved(course), "if False:\n" + "    !echo hi\n" * 600),
         "renamed-function": solved(course, bias=RIGHT_BIAS.replace("bias", "my_bias")),
@@ -134,7 +125,6 @@ def test_trouble_in_a_cell_of_its_own_costs_nothing(results, name):
         "constant-after-a-failure",
         "needs-latex",
         "needs-a-pdf-renderer",
-        "scikit-learn",
         "many-commands",
     ],
 )
