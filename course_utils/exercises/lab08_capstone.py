@@ -17,7 +17,7 @@ WITHHELD = Path(__file__).parent / "data" / "ames_withheld.csv"
 NEIGHBOURHOODS = ["Edwards", "Gilbert", "Old_Town", "Sawyer", "Somerset", "Veenker"]
 
 
-def row_labels(rng: Generator, n: int) -> Array:
+def row_labels(rng: Generator, n: int) -> np.ndarray:
     """Labels with gaps and in no order, like those of the lesson's shuffled training set."""
     return rng.choice(4 * n, n, replace=False)
 
