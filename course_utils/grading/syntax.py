@@ -81,9 +81,9 @@ def syntax(source: str) -> Syntax:
     if FOREIGN_CELL.match(source):
         return Syntax()
     with _parsing, warnings.catch_warnings(action="ignore"):
-        for python in (source, _plain_python(source)):
+        for rewrite in (str, _plain_python):
             try:
-                return Syntax(tuple(map(_statement, ast.parse(python, FILENAME).body)))
+                return Syntax(tuple(map(_statement, ast.parse(rewrite(source), FILENAME).body)))
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
     return Syntax()
