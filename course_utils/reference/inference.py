@@ -106,7 +106,7 @@ def _fit(X: ArrayLike, y: ArrayLike) -> tuple[Any, float, int]:
 
 
 def _inverse_root(X: ArrayLike) -> Array:
-    """W such that W Wᵀ = (AᵀA)⁻¹. Forming AᵀA itself would lose twice as many digits."""
+    """W such that W Wᵀ = (DᵀD)⁻¹. Forming DᵀD itself would lose twice as many digits."""
     _, R, lengths = scaled_qr(X)
     return np.asarray(solve_triangular(R, np.eye(len(R))) / lengths[:, None])
 
