@@ -12,11 +12,11 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
+from course_utils.building.cache import load_lab
+from course_utils.course.folder import CONFIG_FILE, Course, template
 from course_utils.exercises import declared
 from course_utils.exercises.student_code import student_code
-from course_utils.grading.course import CONFIG_FILE, Course, template
-from course_utils.grading.labs import load_lab
-from course_utils.grading.notebooks import serialise
+from course_utils.notebooks.cells import serialise
 
 MISTAKE_RATE = 0.2
 

@@ -22,9 +22,9 @@ import psutil
 from classes import canvas_zip, hand_in, new_course, saved_solution
 from nbclient import NotebookClient
 
-from course_utils.grading.course import Course, template
-from course_utils.kernel import PACKAGE
-from course_utils.kernel.launcher import confinement_problem
+from course_utils.course.folder import Course, template
+from course_utils.files import PACKAGE
+from course_utils.sandbox.launcher import confinement_problem
 
 CLASS, SAMPLE = 100, 10
 TYPICAL = "06-bias-variance"

@@ -9,23 +9,27 @@ from pathlib import Path
 
 import pytest
 
+from course_utils.building.cache import load_lab
+from course_utils.course.folder import Course
+from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
-from course_utils.grading.course import Course
-from course_utils.grading.labs import load_lab
-from course_utils.grading.notebooks import serialise
-from course_utils.grading.standings import final_results
-from course_utils.kernel.launcher import confinement_problem
+from course_utils.notebooks.cells import serialise
+from course_utils.sandbox.launcher import confinement_problem
 
 ROOT = Path(__file__).parent.parent
-LAB = "06-bias-variance"
-NOTEBOOK = "bias-variance.ipynb"
-AUTOMATIC_POINTS = 18
+FIXTURES = ROOT / "tests" / "fixtures"
+LAB = "06-tiny"
+NOTEBOOK = "tiny.ipynb"
+OTHER_LAB = "07-other"
+AUTOMATIC_POINTS = 8
+WRITTEN = ("what-changed", "two-biases")  # Worth 3 points each.
 
 
 def make_course(folder, labs=(LAB,), settings=""):
-    """A course that has some of the real labs, and `settings` added to its configuration."""
+    """A course with labs from fixtures/ or source/, and `settings` added to its configuration."""
     for lab in labs:
-        shutil.copytree(ROOT / "source" / lab, folder / "source" / lab)
+        shelf = FIXTURES if (FIXTURES / lab).is_dir() else ROOT / "source"
+        shutil.copytree(shelf / lab, folder / "source" / lab)
     folder.mkdir(exist_ok=True)
     config = (ROOT / "nbgrader_config.py").read_text("utf-8")
     (folder / "nbgrader_config.py").write_text(f"{config}\n{settings}\n", "utf-8")

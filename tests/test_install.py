@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from course_utils.grading.course import Course
+from course_utils.course.folder import Course
 from tests.support import AUTOMATIC_POINTS, LAB, NOTEBOOK, ROOT, grade, solved, submit
 
 pytestmark = pytest.mark.install

@@ -9,11 +9,11 @@ from typing import Any
 
 import typer
 
-from course_utils.cli import classroom, learning, teaching
+from course_utils.cli import learning, lms, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
-from course_utils.grading.course import CourseError, find_root
-from course_utils.kernel import PACKAGE
+from course_utils.course.folder import CourseError, find_root
+from course_utils.files import PACKAGE
 
 app = typer.Typer(
     help="An auto-graded course on linear regression.",
@@ -28,14 +28,14 @@ COMMANDS: dict[str, list[Any]] = {
         teaching.init,
         teaching.build,
         learning.handout,
-        classroom.gradescope,
+        lms.gradescope,
     ],
     "Each week": [
-        classroom.collect,
+        lms.collect,
         teaching.grade,
         teaching.mark,
         teaching.feedback,
-        classroom.export,
+        lms.export,
         teaching.report,
         teaching.extend,
     ],

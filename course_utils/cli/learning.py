@@ -7,7 +7,7 @@ import typer
 
 from course_utils.cli.printing import say, shown, table
 from course_utils.cli.processes import open_jupyterlab
-from course_utils.grading.course import Course
+from course_utils.course.folder import Course
 
 
 def study(

@@ -13,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress, TaskID
 
 from course_utils.cli.printing import AnyLab, LabName, problem, say, shown, table
 from course_utils.cli.processes import open_jupyterlab
-from course_utils.grading.course import Course, CourseError
+from course_utils.course.folder import Course, CourseError
 
 if TYPE_CHECKING:
     from course_utils.grading.batch import Graded
@@ -23,7 +23,7 @@ OneStudent = Annotated[str, typer.Option(help="Only this student's id.", show_de
 
 def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Grade a fictional class in a folder of its own."""
-    from course_utils.classroom.demo import run_demo
+    from course_utils.demo.run import run_demo
 
     with _progress_bar() as progress:
         graded, report_page, feedback_page = run_demo(directory, progress)
@@ -50,7 +50,7 @@ def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("dem
 
 def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a course folder of your own."""
-    from course_utils.classroom.init import init_course
+    from course_utils.updating.init import init_course
 
     init_course(directory)
     say(f"Made {directory}. In it, `course handout` packs the labs for students.")
@@ -65,7 +65,7 @@ def build(
     """Verify the labs in source/ and generate release/."""
     course = Course.find()
     names = course.lab_names(lab)
-    from course_utils.grading.build import build
+    from course_utils.building.build import build
 
     for built in build(course, names, discard_marks):
         say(f"{built.name}: verified and released, {built.points:g} points")
@@ -93,7 +93,7 @@ def mark(
     ] = None,
 ) -> None:
     """Open the formgrader, to mark written answers."""
-    from course_utils.grading.standings import submitted_results
+    from course_utils.gradebook.standings import submitted_results
 
     course = Course.find()
     submitted_results(course, None)  # Also creates the gradebook, which the formgrader needs.
@@ -106,9 +106,9 @@ def feedback(
     moodle: Annotated[bool, typer.Option("--moodle", help="Also zip them for Moodle.")] = False,
 ) -> None:
     """Write a page for each student."""
-    from course_utils.grading.feedback import write_feedback
-    from course_utils.grading.results import State
-    from course_utils.grading.standings import submitted_results
+    from course_utils.gradebook.records import State
+    from course_utils.gradebook.standings import submitted_results
+    from course_utils.pages.feedback import write_feedback
 
     course = Course.find()
     ungraded = []
@@ -120,7 +120,7 @@ def feedback(
         say(f"{graded_lab.name}: {len(pages)} pages in {shown(course.feedback)}")
         ungraded += [r.student.id for r in results if r.state is State.OUT_OF_DATE]
         if moodle:
-            from course_utils.classroom.moodle_feedback import zip_for_moodle
+            from course_utils.lms.moodle_feedback import zip_for_moodle
 
             archive, left_out = zip_for_moodle(course, graded_lab, pages)
             say(f"For Moodle: {shown(archive)}")
@@ -133,8 +133,8 @@ def feedback(
 
 def report(lab: AnyLab = None) -> None:
     """Write a page on what to reteach."""
-    from course_utils.classroom.report import write_report
-    from course_utils.grading.standings import submitted_results
+    from course_utils.gradebook.standings import submitted_results
+    from course_utils.pages.report import write_report
 
     course = Course.find()
     for graded_lab, results in submitted_results(course, lab):
@@ -147,7 +147,7 @@ def extend(
     days: Annotated[float, typer.Option(min=0, max=3650, help="0 removes the extension.")],
 ) -> None:
     """Give a student more time."""
-    from course_utils.grading import lateness
+    from course_utils.gradebook import lateness
 
     course = Course.find()
     for name in course.lab_names(lab):

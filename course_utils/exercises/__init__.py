@@ -1,6 +1,6 @@
-"""The exercise declarations, one module a lab, and the hidden tests' `grade`."""
+"""Declaring an exercise, and the hidden tests' `grade`."""
 
-from course_utils.exercises.exercise import AXES, Exercise, Target
-from course_utils.exercises.hidden import declared, grade
+from course_utils.exercises.exercise import AXES, Exercise, Inputs, Target
+from course_utils.exercises.hidden import grade
 
-__all__ = ["AXES", "Exercise", "Target", "declared", "grade"]
+__all__ = ["AXES", "Exercise", "Inputs", "Target", "grade"]

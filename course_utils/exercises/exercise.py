@@ -75,10 +75,9 @@ class Exercise:
         example = [] if self.example is None else [(first_group, self.example)]
         return self._key(example + self._draw(self.practice_cases or self.cases, "practice", 1))
 
-    @cached_property
-    def hidden(self) -> Key:
-        """The key that earns points. It is the same for everyone."""
-        return self._key(self._draw(self.cases, "hidden", self.draws))
+    def hidden(self, secret: str) -> Key:
+        """The key that earns points. It is the same for everyone in one course."""
+        return self._key(self._draw(self.cases, f"hidden{secret}", self.draws))
 
     def _draw(
         self, cases: Mapping[str, Generator], purpose: str, times: int

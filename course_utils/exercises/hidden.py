@@ -1,14 +1,11 @@
 """The one call that a hidden test makes."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from course_utils.exercises.exercise import Exercise
+from course_utils.exercises.private import declared
 from course_utils.lab.checks import verdict_card
 
 
@@ -19,30 +16,27 @@ class StandIn:
     exercise: Exercise | None = None
 
 
-@cache
-def declared() -> dict[str, Exercise]:
-    """Every exercise in this package's `lab*` modules, by name."""
-    modules = [
-        importlib.import_module(f"{__package__}.{module.name}")
-        for module in pkgutil.iter_modules([str(Path(__file__).parent)])
-        if module.name.startswith("lab")
-    ]
-    values = (value for module in modules for value in vars(module).values())
-    return {value.name: value for value in values if isinstance(value, Exercise)}
-
-
 def grade(function: Callable[..., Any] | StandIn, against: Callable[..., Any] | Exercise) -> None:
     """Judge `function` on the hidden inputs of an exercise, given as such or by its reference.
 
     In an instructor's notebook this calls the function and raises if it is wrong. In grading, it
     only tells the grader which exercise the cell tests, and is never sent to a student's kernel.
     """
-    if not isinstance(against, Exercise) and against.__name__ not in declared():
-        raise LookupError(f"no exercise is declared for the reference {against.__name__}")
-    exercise = against if isinstance(against, Exercise) else declared()[against.__name__]
+    exercise = against if isinstance(against, Exercise) else _declared_for(against)
     if isinstance(function, StandIn):
         function.exercise = exercise
         return
-    verdict = exercise.hidden.verdict(exercise.hidden.run(function))
+    key = exercise.hidden(secret="")
+    verdict = key.verdict(key.run(function))
     if verdict.status != "right":
         raise AssertionError(repr(verdict_card(exercise.name, verdict)))
+
+
+def _declared_for(reference: Callable[..., Any]) -> Exercise:
+    found = {id(e): e for e in declared().values() if e.reference is reference}
+    if len(found) != 1:
+        raise LookupError(
+            f"private/exercises.py must declare one Exercise with this {reference.__name__} "
+            f"as its reference, and declares {len(found)}"
+        )
+    return found.popitem()[1]

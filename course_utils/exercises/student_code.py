@@ -6,6 +6,9 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
+# Modules that a student cannot import.
+OURS = ("course_utils.", "private.")
+
 
 def student_code(function: Callable[..., Any], name: str) -> str:
     """Source that defines `function` as `name`, after the imports and helpers that it uses."""
@@ -27,10 +30,10 @@ def _statements(function: Callable[..., Any], name: str) -> list[str]:
         match value := module.get(used):
             case ModuleType():
                 needed.append(f"import {value.__name__} as {used}")
-            case FunctionType() if value.__module__.startswith("course_utils"):
+            case FunctionType() if value.__module__.startswith(OURS):
                 needed += _statements(value, used) if value is not function else []
             case int() | float() | str() | list() | tuple() | dict():
                 needed.append(f"{used} = {value!r}")
-            case _ if callable(value) and not value.__module__.startswith("course_utils"):
+            case _ if callable(value) and not value.__module__.startswith(OURS):
                 needed.append(f"from {value.__module__} import {value.__name__} as {used}")
     return [*needed, source]

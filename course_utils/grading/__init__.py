@@ -1,1 +1,1 @@
-"""Building, repairing, running, recording and explaining: the one grading pipeline."""
+"""Running submissions and judging them."""

@@ -2,18 +2,18 @@
 
 from pathlib import PurePosixPath
 
-from course_utils.grading.course import Course
-from course_utils.grading.files import is_notebook
-from course_utils.grading.labs import Lab, supporting_files
-from course_utils.grading.marks import Assessment
+from course_utils.building.release import checks_file
+from course_utils.course.folder import Course
+from course_utils.course.labs import Lab, supporting_files
+from course_utils.course.marks import Assessment
+from course_utils.course.recognising import Copy, Recogniser
+from course_utils.course.submissions import EXCHANGE_FILES, NotGradable, Upload
+from course_utils.files import is_notebook
 from course_utils.grading.notebook_run import NotebookRun
-from course_utils.grading.recognising import Copy, Recogniser
-from course_utils.grading.release import checks_file
-from course_utils.grading.repair import repair
 from course_utils.grading.running import Runner
-from course_utils.grading.submissions import EXCHANGE_FILES, NotGradable, Upload
-from course_utils.kernel.launcher import Launcher
 from course_utils.lab.keys import Key
+from course_utils.notebooks.repair import repair
+from course_utils.sandbox.launcher import Launcher
 
 
 class Assessor:

@@ -8,15 +8,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TYPE_CHECKING, NamedTuple
 
-from course_utils.grading.course import Course, CourseError
-from course_utils.grading.files import valid_text, write_whole
-from course_utils.grading.gradebook import Gradebook, open_gradebook
-from course_utils.grading.labs import Lab, load_lab
-from course_utils.grading.lateness import apply_late_policy
-from course_utils.grading.marks import Assessment
-from course_utils.grading.results import Result, State, read_results
-from course_utils.grading.submissions import EXCHANGE_FILES, Upload, read_upload
-from course_utils.kernel.launcher import KernelFault
+from course_utils.building.cache import load_lab
+from course_utils.course.folder import Course, CourseError
+from course_utils.course.labs import Lab
+from course_utils.course.marks import Assessment
+from course_utils.course.submissions import EXCHANGE_FILES, Upload, read_upload
+from course_utils.files import valid_text, write_whole
+from course_utils.gradebook.database import Gradebook, open_gradebook
+from course_utils.gradebook.lateness import apply_late_policy
+from course_utils.gradebook.records import Result, State
+from course_utils.gradebook.results import read_results
+from course_utils.grading.confining import open_sandbox
+from course_utils.sandbox.launcher import KernelFault
 
 if TYPE_CHECKING:
     from course_utils.grading.assessing import Assessor
@@ -61,7 +64,7 @@ def grade(
                 if r.student.id in wanted[lab.name] and (force or _is_due(course, lab, r))
             ]
             if todo:
-                launcher = launcher or stack.enter_context(course.launcher(trusted))
+                launcher = launcher or stack.enter_context(open_sandbox(course, trusted))
                 # Imported while the kernels' parent warms up, and never if there is no work.
                 from course_utils.grading.assessing import Assessor
 

@@ -4,15 +4,16 @@ import json
 import math
 import re
 
-from course_utils.grading.files import digest
-from course_utils.grading.labs import Item
-from course_utils.grading.marks import Mark
+from course_utils.course.marks import Mark
+from course_utils.files import digest
 from course_utils.grading.running import STOPPED, Runner
-from course_utils.kernel.client import CellResult, Stopped
-from course_utils.kernel.outputs import Output, display_output, error_output, result_output
 from course_utils.lab.calls import Failure, Outcome
 from course_utils.lab.keys import Key
 from course_utils.lab.values import encode
+from course_utils.notebooks.skeleton import Item
+from course_utils.sandbox.kernel import CellResult
+from course_utils.sandbox.outputs import Output, display_output, error_output, result_output
+from course_utils.sandbox.watched import Stopped
 
 NOT_STARTED = Mark(0, "not started", message="There was no answer.")
 

@@ -5,19 +5,19 @@ import json
 import re
 from collections.abc import Mapping
 
+from course_utils.course.marks import Mark
+from course_utils.files import PACKAGE
 from course_utils.grading import judging
-from course_utils.grading.labs import Item, Skeleton
-from course_utils.grading.marks import Mark
-from course_utils.grading.notebooks import Cell, serialise, with_pictures
-from course_utils.grading.planning import idle_cells
-from course_utils.grading.repair import Repaired
 from course_utils.grading.running import STOPPED, Runner
-from course_utils.grading.syntax import Statement, syntax
-from course_utils.kernel import PACKAGE
-from course_utils.kernel.limits import MEGABYTE
-from course_utils.kernel.outputs import Output
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
+from course_utils.notebooks.cells import Cell, serialise, with_pictures
+from course_utils.notebooks.planning import idle_cells
+from course_utils.notebooks.repair import Repaired
+from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+from course_utils.notebooks.syntax import Statement, syntax
+from course_utils.sandbox.limits import MEGABYTE
+from course_utils.sandbox.outputs import Output
 
 # How many cells' worth of output, at the limit, one graded notebook keeps.
 FULL_CELLS_KEPT = 10
@@ -176,7 +176,7 @@ class NotebookRun:
         cell = self.by_grade_id.get(item.answer_id)
         answered = cell and cell.is_answer and cell.id in self.own
         answer = with_pictures(cell.source, cell.attachments) if cell and answered else ""
-        if item.kind != "manual":
+        if item.kind is not Kind.MANUAL:
             return dataclasses.replace(self.tests[item.grade_id], answer=answer)
         if answer or not self.by_grade_id[item.grade_id].is_answer:
             return Mark(None, "unmarked", answer)

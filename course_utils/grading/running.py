@@ -4,12 +4,13 @@ import time
 from collections.abc import Mapping
 from typing import Self
 
-from course_utils.grading.syntax import Statement
-from course_utils.kernel.client import Calls, CellResult, Kernel, Stopped
-from course_utils.kernel.launcher import Launcher
-from course_utils.kernel.outputs import error_output
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
+from course_utils.notebooks.syntax import Statement
+from course_utils.sandbox.kernel import Calls, CellResult, Kernel
+from course_utils.sandbox.launcher import Launcher
+from course_utils.sandbox.outputs import error_output
+from course_utils.sandbox.watched import Stopped
 
 # The most that a cell or a call gets once the notebook's own time is used up.
 OVERTIME_SECONDS = 3

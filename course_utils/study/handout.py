@@ -4,12 +4,11 @@ import json
 import re
 from pathlib import Path
 
-from course_utils.grading.build import build
-from course_utils.grading.course import Course
-from course_utils.grading.distribution import DISTRIBUTION, installed, requirements
-from course_utils.grading.files import files_in, write_zip
-from course_utils.grading.notebooks import Cell, serialise
-from course_utils.kernel import PACKAGE
+from course_utils.building.build import build
+from course_utils.course.distribution import DISTRIBUTION, installed, requirements
+from course_utils.course.folder import Course
+from course_utils.files import PACKAGE, files_in, write_zip
+from course_utils.notebooks.cells import Cell, serialise
 from course_utils.study.start_page import START_PAGE, WELCOME, contents
 
 STUDENTS_NEED = """

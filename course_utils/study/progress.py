@@ -4,12 +4,14 @@ import contextlib
 import dataclasses
 from dataclasses import dataclass
 
+from course_utils.course.labs import Lab
+from course_utils.course.marks import Assessment, Mark
+from course_utils.course.submissions import Upload, read_folder
+from course_utils.files import is_notebook
 from course_utils.grading.assessing import Assessor
-from course_utils.grading.files import is_notebook
-from course_utils.grading.labs import Item, Lab
-from course_utils.grading.marks import Assessment, Mark
-from course_utils.grading.notebooks import serialise
-from course_utils.grading.submissions import Upload, read_folder
+from course_utils.grading.confining import open_sandbox
+from course_utils.notebooks.cells import serialise
+from course_utils.notebooks.skeleton import Item, Kind
 from course_utils.study.workspace import EARLIER, Workspace
 
 
@@ -23,7 +25,7 @@ class Progress:
 
     @property
     def exercises(self) -> list[Item]:
-        return [item for item in self.lab.items if item.kind != "manual"]
+        return [item for item in self.lab.items if item.kind is not Kind.MANUAL]
 
     @property
     def is_started(self) -> bool:
@@ -62,7 +64,7 @@ def measure(workspace: Workspace) -> list[Progress]:
             if workspace.state["scores"].get(lab.name, {}).get("stamp") != stamp:
                 found = Assessment()
                 if not _is_untouched(lab, upload):
-                    launcher = launcher or stack.enter_context(workspace.course.launcher(True))
+                    launcher = launcher or stack.enter_context(open_sandbox(workspace.course, True))
                     found = _assess(Assessor(workspace.course, lab, launcher), upload)
                 marks = {key: dataclasses.asdict(mark) for key, mark in found.marks.items()}
                 scored = {"stamp": stamp, "marks": marks, "problem": found.problem}

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from IPython.display import Markdown, display
 
-from course_utils.grading.course import CourseError
-from course_utils.grading.files import write_whole
-from course_utils.grading.labs import Lab
-from course_utils.grading.notebooks import Cell, Unreadable, parse, serialise
-from course_utils.kernel.outputs import display_output
+from course_utils.course.folder import CourseError
+from course_utils.course.labs import Lab
+from course_utils.files import write_whole
+from course_utils.notebooks.cells import Cell, Unreadable, parse, serialise
+from course_utils.sandbox.outputs import display_output
 from course_utils.study.progress import measure, next_step
 from course_utils.study.workspace import Workspace
 

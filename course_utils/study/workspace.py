@@ -6,13 +6,14 @@ import json
 from pathlib import Path
 from typing import Any, Self
 
-from course_utils.grading.course import Course, CourseError, find_root, template
-from course_utils.grading.files import digest, write_whole
-from course_utils.grading.labs import Lab, load_lab, supporting_files
-from course_utils.grading.notebooks import Unreadable, parse, serialise
-from course_utils.grading.release import release_files
-from course_utils.grading.repair import repair
+from course_utils.building.cache import load_lab
+from course_utils.building.release import release_files
+from course_utils.course.folder import Course, CourseError, find_root, template
+from course_utils.course.labs import Lab, supporting_files
+from course_utils.files import digest, write_whole
 from course_utils.lab.folder import CHECKS_FILE, SOLUTIONS_FILE
+from course_utils.notebooks.cells import Unreadable, parse, serialise
+from course_utils.notebooks.repair import repair
 
 FORMAT = 1
 STATE_FILE = ".study.json"

@@ -5,7 +5,7 @@ import json
 import pytest
 from nbgrader.api import Gradebook
 
-from course_utils.grading.results import State
+from course_utils.gradebook.records import State
 from tests.edits import new_cell
 from tests.support import (
     LAB,

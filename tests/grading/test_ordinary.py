@@ -6,10 +6,10 @@ import shutil
 import pytest
 from nbgrader.api import Gradebook
 
-from course_utils.grading.build import build
-from course_utils.grading.feedback import write_feedback
-from course_utils.grading.results import State
-from course_utils.grading.standings import final_results
+from course_utils.building.build import build
+from course_utils.gradebook.records import State
+from course_utils.gradebook.standings import final_results
+from course_utils.pages.feedback import write_feedback
 from tests.edits import add, add_before, change, delete, strip
 from tests.support import command, grade, make_course, mark_of, released, submit
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from course_utils.exercises.lab08_capstone import made_up_sales
 from hypothesis import given
 from hypothesis import strategies as st
 
 from course_utils import reference
-from course_utils.exercises.lab08_capstone import made_up_sales
 from course_utils.lab import load
 
 generators = st.integers(0, 10**6).map(np.random.default_rng)

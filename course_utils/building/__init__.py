@@ -1,0 +1,1 @@
+"""From source/ to a verified edition and release/."""

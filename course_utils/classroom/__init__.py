@@ -1,1 +1,0 @@
-"""The instructor's side: intake, exports, the class report and the demo."""

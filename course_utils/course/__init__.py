@@ -1,0 +1,1 @@
+"""A course folder as plain data: its settings, labs, submissions and marks."""

@@ -1,0 +1,119 @@
+"""Telling which of a student's files is which notebook, by content, since names get changed."""
+
+from collections import defaultdict
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from course_utils.course.folder import Course
+from course_utils.course.labs import Lab
+from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
+from course_utils.files import is_notebook
+from course_utils.notebooks.cells import Cell, Unreadable, parse
+from course_utils.notebooks.matching import defined_functions
+from course_utils.notebooks.skeleton import Skeleton
+
+
+class AnotherLab(Unreadable):
+    """A sound notebook, but of one of the course's other labs."""
+
+
+class Copy(NamedTuple):
+    """A student's notebook, and the name of its file."""
+
+    name: str
+    cells: list[Cell]
+
+
+class Recogniser:
+    def __init__(self, course: Course, lab: Lab) -> None:
+        self.lab = lab
+        self.own = {notebook.name: _features(notebook.cells) for notebook in lab.notebooks}
+        self.answers = _features(
+            [c for n in lab.notebooks for c in n.cells if c.is_answer and c.kind == "code"]
+        )
+        self.others: dict[str, set[str]] = defaultdict(set)
+        for path in course.source.glob("*/*.ipynb"):
+            try:
+                self.others[path.parent.name] |= _features(parse(path.read_bytes()))
+            except Unreadable:
+                continue  # A fault in another lab's source must not stop this one.
+        self.others.pop(lab.name, None)
+
+    def identify(self, name: str, cells: list[Cell]) -> Skeleton:
+        """The lab's notebook that `cells` came from."""
+        features, stem = _features(cells), PurePosixPath(name).stem
+
+        def likeness(notebook: Skeleton) -> tuple[int, bool]:
+            return len(features & self.own[notebook.name]), notebook.name == stem
+
+        best = max(self.lab.notebooks, key=likeness)
+        ours = self.own[best.name]
+        for other, theirs in sorted(self.others.items(), key=lambda lab: -len(features & lab[1])):
+            # What two labs share says nothing, and a cell or two is not enough to tell twins apart.
+            evidence = len(features & (theirs - ours))
+            doubt = len(features & (ours - theirs))
+            if evidence > 2 * doubt and 4 * evidence >= len(ours - theirs):
+                raise AnotherLab(f"is the {other} lab, not {self.lab.name}")
+        if not features & self.answers and not self._is_whole(best, cells):
+            raise Unreadable(f"has none of the exercises of {self.lab.name}")
+        return best
+
+    def notebooks(self, upload: Upload) -> tuple[dict[str, Copy], list[str]]:
+        """The student's copy of each of the lab's notebooks, and notes on what was found."""
+        if upload.problem:
+            raise NotGradable(upload.problem)
+        found: dict[str, list[Copy]] = defaultdict(list)
+        problems = [
+            f"{name} is a link or a special file, and was not opened." for name in upload.links
+        ]
+        for name, data in upload.files.items():
+            if is_notebook(name) or b'"cell_type"' in data[:2000]:
+                try:
+                    cells = parse(data)
+                    found[self.identify(name, cells).name].append(Copy(name, cells))
+                except Unreadable as error:
+                    problems += [f"{name} {error}."] if is_notebook(name) else []
+
+        chosen, notes = {}, list(problems)
+        for skeleton in self.lab.notebooks:
+            if not found[skeleton.name]:
+                notes.append(f"{skeleton.name}.ipynb was not handed in.")
+                continue
+            copy = chosen[skeleton.name] = self._choose(skeleton, found[skeleton.name], problems)
+            if copy.name != f"{skeleton.name}.ipynb":
+                notes.append(f"{copy.name} was graded as {skeleton.name}.ipynb.")
+        if not chosen or (problems and len(chosen) < len(self.lab.notebooks)):
+            work = [name for name in upload.files if name not in (*EXCHANGE_FILES, RECEIPT_FILE)]
+            listing = f", only {', '.join(work[:5])}" if work else ""
+            raise NotGradable(" ".join(problems[:5]) or f"There is no notebook{listing}.")
+        return chosen, notes
+
+    def _choose(self, skeleton: Skeleton, copies: list[Copy], problems: list[str]) -> Copy:
+        """The one copy that holds the student's work. A scrap counts only if nothing else does."""
+        released = {cell.fingerprint for cell in skeleton.cells}
+        by_work = {}
+        for copy in sorted(copies, key=lambda copy: -len(copy.name)):
+            prints = (cell.fingerprint for cell in copy.cells if cell.source.strip())
+            by_work[tuple(each for each in prints if each not in released)] = copy
+        worked = [copy for work, copy in by_work.items() if work]
+        if not worked and problems:
+            raise NotGradable(f"{copies[0].name} is untouched, and {problems[0]}")
+        whole = [copy for copy in worked if self._is_whole(skeleton, copy.cells)]
+        candidates = whole or worked or [by_work[()]]
+        if len(candidates) > 1:
+            names = " and ".join(sorted(copy.name for copy in candidates)[:5])
+            raise NotGradable(f"{names} hold different work, and nothing says which is the later.")
+        return candidates[0]
+
+    def _is_whole(self, skeleton: Skeleton, cells: list[Cell]) -> bool:
+        ours = self.own[skeleton.name]
+        return 3 * len(_features(cells) & ours) >= len(ours)
+
+
+def _features(cells: list[Cell]) -> set[str]:
+    features = set()
+    for cell in cells:
+        features |= {f"def {name}" for name in defined_functions(cell)}
+        features |= {f"id {cell.grade_id}"} if cell.grade_id else set()
+        features |= {cell.fingerprint} if len(cell.source) > 30 else set()
+    return features

@@ -1,0 +1,1 @@
+"""A course with a fictional class."""

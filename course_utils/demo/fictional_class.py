@@ -1,0 +1,97 @@
+"""A fictional class and the work that it hands in, which is the same at every run."""
+
+import math
+import random
+import tomllib
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import NormalDist
+
+from course_utils.course.labs import Lab
+from course_utils.course.submissions import TIMESTAMP_FILE
+from course_utils.exercises.private import PRIVATE, declared, inside
+from course_utils.exercises.student_code import student_code
+from course_utils.gradebook.records import Student
+from course_utils.notebooks.cells import serialise
+from course_utils.notebooks.skeleton import Item, Skeleton
+
+# A lab that has this file is in the demo.
+SCRIPT_FILE = f"{PRIVATE}/demo.toml"
+NAMES = """
+    Amara Ben Chiara Dev Elif Femi Greta Hana Iñaki Jun
+    Kofi Lena Mateo Noor Oskar Priya Quinn Rosa Sami Zoë
+"""
+STUDENTS = [
+    Student(f"fictional-{number:02}", name, "(fictional)")
+    for number, name in enumerate(NAMES.split(), start=1)
+]
+# In log odds of getting an exercise of hardness 0 right.
+ABILITY = NormalDist(1.3, 1.4)
+
+
+@dataclass(frozen=True)
+class Script:
+    """A sound and a confused answer to each written question, and wrong code for each function."""
+
+    written: dict[str, tuple[str, str]]
+    wrong: dict[str, list[str]]
+
+
+def read_script(lab: Path) -> Script:
+    stored = tomllib.loads((lab / SCRIPT_FILE).read_text("utf-8"))
+    wrong = {name: [code] for name, code in stored.get("undeclared", {}).items()}
+    with inside(lab):
+        for name, exercise in declared().items():
+            mistakes = [student_code(m.function, name) for m in exercise.mistakes.values()]
+            wrong[name] = wrong.get(name, []) + mistakes
+    return Script(stored["written"], wrong)
+
+
+def submissions(lab: Lab, script: Script, due: datetime) -> dict[Path, str]:
+    """The class's files by their paths in submitted/. Four students have a mishap."""
+    [notebook] = lab.notebooks
+    missing, late, renamed, broken = random.Random(lab.name).sample(STUDENTS, 4)
+    abilities = ABILITY.samples(len(STUDENTS), seed="abilities")
+    files = {}
+    for student, ability in zip(STUDENTS, abilities, strict=True):
+        if student is missing:
+            continue
+        rng = random.Random(f"{lab.name} {student.id}")
+        answers = {
+            item.answer_id: answer
+            for item in notebook.items
+            if (answer := _answer(notebook, item, script, ability, rng))
+        }
+        text = serialise(notebook.answered(answers), notebook.metadata)
+        name = f"{notebook.name} (1).ipynb" if student is renamed else f"{notebook.name}.ipynb"
+        time = due + timedelta(minutes=rng.randint(30, 3000)) * (1 if student is late else -1)
+        folder = Path(student.id, lab.name)
+        files[folder / name] = text[: len(text) // 2] if student is broken else text
+        files[folder / TIMESTAMP_FILE] = f"{time} UTC"
+    return files
+
+
+def _answer(
+    notebook: Skeleton, item: Item, script: Script, ability: float, rng: random.Random
+) -> str | None:
+    """Right with the chance that a Rasch model gives, and otherwise wrong or left blank."""
+    is_right = rng.random() < 1 / (1 + math.exp(_hardness(notebook, item) - ability))
+    if not is_right and rng.random() < 0.15:
+        return None
+    if written := script.written.get(item.answer_id):
+        sound, confused = written
+        return f"*A fictional answer.* {sound if is_right else confused}"
+    if item.function not in script.wrong:
+        return None
+    wrong = script.wrong[item.function]
+    if is_right or not wrong:
+        return notebook.model_answer(item.answer_id)
+    # As in a real class, a few mistakes account for most of the errors.
+    return rng.choices(wrong, [3**-rank for rank in range(len(wrong))])[0]
+
+
+def _hardness(notebook: Skeleton, item: Item) -> float:
+    """It rises through the lab, unevenly."""
+    progress = notebook.items.index(item) / len(notebook.items)
+    return 2 * progress - 1 + random.Random(item.key).uniform(-0.7, 0.7)

@@ -1,0 +1,52 @@
+"""A lab's private/ folder, which its notebooks import as the package `private`."""
+
+import contextlib
+import importlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from course_utils.exercises.exercise import Exercise
+
+PRIVATE = "private"
+
+
+@contextlib.contextmanager
+def inside(lab: Path) -> Iterator[None]:
+    """Import and open files as a notebook in the lab's folder would, then forget its modules."""
+    folder = lab.resolve()
+    # Bytecode is dated to the second, so it could hide an edit.
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
+    try:
+        with contextlib.chdir(folder):
+            yield
+    finally:
+        sys.path.remove(str(folder))
+        sys.dont_write_bytecode = wrote_bytecode
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__") or ""
+            if name.partition(".")[0] == PRIVATE or file.startswith(str(folder)):
+                del sys.modules[name]
+
+
+def declared() -> dict[str, Exercise]:
+    """The exercises in private/exercises.py of the lab that we are inside, by variable name."""
+    return {name: value for name, value in _names("exercises") if isinstance(value, Exercise)}
+
+
+def right_answers() -> dict[str, Any]:
+    """The functions in private/right_answers.py. `bias__loop` is another way to write `bias`."""
+    return {name: value for name, value in _names("right_answers") if "__" in name.strip("_")}
+
+
+def _names(module: str) -> list[tuple[str, Any]]:
+    name = f"{PRIVATE}.{module}"
+    try:
+        return list(vars(importlib.import_module(name)).items())
+    except ModuleNotFoundError as error:
+        if error.name not in (PRIVATE, name):
+            raise
+        return []

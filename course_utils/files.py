@@ -1,0 +1,72 @@
+"""Small helpers for files that must be whole, and for noticing when they change."""
+
+import hashlib
+import io
+import os
+import stat
+import time
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+CLUTTER = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv"}
+UNIX = 3
+
+
+def is_clutter(name: str) -> bool:
+    return name in CLUTTER or name.startswith("._")
+
+
+def is_notebook(name: str) -> bool:
+    """By its name, which a browser may have turned into lab.ipynb.txt."""
+    return ".ipynb" in name.rpartition("/")[2].lower()
+
+
+def valid_text(text: str) -> str:
+    """File names and JSON can hold lone surrogates, which SQLite and UTF-8 refuse."""
+    return text.encode(errors="replace").decode()
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """Every file and link below `folder`, in a fixed order. Links are never followed."""
+    with os.scandir(folder) as entries:
+        found = sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries)
+    for name, is_folder in found:
+        if not is_clutter(name):
+            yield from files_in(folder / name) if is_folder else [folder / name]
+
+
+def digest(*parts: str | bytes) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="replace") if isinstance(part, str) else part
+        total.update(len(data).to_bytes(8))
+        total.update(data)
+    return total.hexdigest()[:32]
+
+
+def digest_folder(folder: Path, pattern: str = "*") -> str:
+    paths = [path for path in files_in(folder) if path.match(pattern)]
+    return digest(
+        *(digest(path.relative_to(folder).as_posix(), path.read_bytes()) for path in paths)
+    )
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so that a kill leaves the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    partial.replace(path)
+
+
+def write_zip(path: Path, files: Mapping[str, str | bytes], scripts: Collection[str] = ()) -> None:
+    """A zip whose `scripts` are executable, on whichever system it is made."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.create_system = UNIX
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    write_whole(path, buffer.getvalue())

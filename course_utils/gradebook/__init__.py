@@ -1,0 +1,1 @@
+"""The records: all SQL, migrations, results and lateness."""

@@ -1,0 +1,1 @@
+"""Running inside other systems: nbgrader's commands and Gradescope."""

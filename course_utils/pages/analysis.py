@@ -1,0 +1,177 @@
+"""What a class's results say: the spread of scores, each item's figures, and common errors."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from course_utils.course.labs import Lab
+from course_utils.course.marks import Mark
+from course_utils.gradebook.records import Result, Score, Student
+from course_utils.notebooks.skeleton import Item
+
+MOST_BINS = 21
+# Two points always lie on a line, and Fisher's interval needs a third to spare.
+FEWEST_TO_CORRELATE = 4
+
+
+class Correlation(NamedTuple):
+    """Pearson's r with Fisher's 95% interval."""
+
+    r: float
+    low: float
+    high: float
+
+
+class Undefined(NamedTuple):
+    reason: str
+
+
+@dataclass(frozen=True)
+class Error:
+    """One way of getting an item wrong. `example` names the mistake, if it is a declared one."""
+
+    item: Item
+    students: list[Student]
+    example: Mark
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Every graded student's score on one item."""
+
+    item: Item
+    scores: dict[Student, Score]
+
+    @cached_property
+    def outcomes(self) -> Counter[str]:
+        return Counter(map(outcome, self.scores.values()))
+
+    @cached_property
+    def points(self) -> list[float]:
+        return [score.points for score in self.scores.values() if score.points is not None]
+
+    @property
+    def is_marked(self) -> bool:
+        """Blanks score 0 at once, so the mean of a partly marked item would be too low."""
+        return not self.outcomes["waiting"]
+
+    @property
+    def lost(self) -> int:
+        """How many students lost points."""
+        return sum(points < self.item.points for points in self.points)
+
+    @property
+    def difficulty(self) -> float | None:
+        """The mean share of the item's points that was earned: the lower, the harder."""
+        if not (self.is_marked and self.points and self.item.points):
+            return None
+        return statistics.fmean(self.points) / self.item.points
+
+    @cached_property
+    def errors(self) -> list[Error]:
+        """Declared mistakes, and other wrong answers that several share, the commonest first."""
+        alike: dict[str, dict[Student, Mark]] = defaultdict(dict)
+        for student, score in self.scores.items():
+            if (kind := score.mark.mistake or score.mark.signature) and outcome(score) != "full":
+                alike[kind][student] = score.mark
+        errors = [
+            Error(self.item, list(marks), min(marks.values(), key=_plainest))
+            for marks in alike.values()
+        ]
+        return _ranked([e for e in errors if e.example.mistake or len(e.students) > 1])
+
+
+class Analysis:
+    """One lab's figures. Work that has not been graded counts towards none of them."""
+
+    def __init__(self, lab: Lab, results: list[Result]) -> None:
+        self.graded = [result for result in results if result.scores]
+        self.answers = [
+            Answers(item, {result.student: result.scores[column] for result in self.graded})
+            for column, item in enumerate(lab.items)
+        ]
+        # Totals can be compared only on the items that have been marked for everyone.
+        self.marked = [answers for answers in self.answers if answers.is_marked]
+        self.out_of = sum(answers.item.points for answers in self.marked)
+        rows = zip(*(answers.points for answers in self.marked), strict=True)
+        self.totals = [round(sum(row), 2) for row in rows]
+
+        errors = _ranked([error for answers in self.answers for error in answers.errors])
+        self.mistakes = [error for error in errors if error.example.mistake]
+        self.unexplained = [error for error in errors if not error.example.mistake]
+
+    @property
+    def hardest(self) -> list[Answers]:
+        """The items on which points were lost, the hardest first."""
+        troubled = [answers for answers in self.marked if answers.lost]
+        return sorted(troubled, key=lambda answers: (answers.difficulty or 0, -answers.lost))
+
+    @property
+    def under_half(self) -> list[tuple[Student, float]]:
+        totals = zip((result.student for result in self.graded), self.totals, strict=False)
+        return sorted((t for t in totals if t[1] < self.out_of / 2), key=lambda t: t[1])
+
+    def discrimination(self, answers: Answers) -> Correlation | Undefined:
+        """The correlation between an item's points and the total of the other items."""
+        if not answers.is_marked:
+            return Undefined("not all marked")
+        if len(answers.points) < FEWEST_TO_CORRELATE:
+            return Undefined(f"fewer than {FEWEST_TO_CORRELATE} students")
+        # Rounding keeps floating-point noise from passing for variation.
+        own = [round(points, 2) for points in answers.points]
+        rest = [round(total - points, 2) for total, points in zip(self.totals, own, strict=True)]
+        if len(set(own)) == 1:
+            return Undefined("all scored the same")
+        if len(set(rest)) == 1:
+            return Undefined("other scores do not vary")
+        return correlation(own, rest)
+
+
+def outcome(score: Score) -> str:
+    if score.points is None:
+        return "waiting"
+    if score.points >= score.item.points:
+        return "full"
+    if score.points > 0:
+        return "part"
+    return "blank" if score.mark.status == "not started" else "none"
+
+
+def correlation(x: list[float], y: list[float]) -> Correlation:
+    """The interval is tanh(atanh r ± 1.96 / √(n − 3)), expanded so that r may be ±1."""
+    r = statistics.correlation(x, y)
+    reach = math.tanh(statistics.NormalDist().inv_cdf(0.975) / math.sqrt(len(x) - 3))
+    return Correlation(r, (r - reach) / (1 - r * reach), (r + reach) / (1 + r * reach))
+
+
+def summary(totals: list[float]) -> dict[str, float]:
+    """The usual figures for two or more scores. Quartiles are R's and numpy's default."""
+    lower, median, upper = statistics.quantiles(totals, method="inclusive")
+    return {
+        "Lowest": min(totals),
+        "Lower quartile": lower,
+        "Median": median,
+        "Upper quartile": upper,
+        "Highest": max(totals),
+        "Mean": statistics.fmean(totals),
+        "SD": statistics.stdev(totals),
+    }
+
+
+def histogram(totals: list[float], out_of: float) -> dict[int, int]:
+    """Counts by each bin's lowest score. Whole widths keep whole scores from making false peaks."""
+    first, last = math.floor(min(0, *totals)), math.floor(max(out_of, *totals))
+    width = math.ceil((last - first + 1) / MOST_BINS)
+    counts = Counter((total - first) // width for total in totals)
+    return {start: counts[index] for index, start in enumerate(range(first, last + 1, width))}
+
+
+def _ranked(errors: list[Error]) -> list[Error]:
+    return sorted(errors, key=lambda error: -len(error.students))
+
+
+def _plainest(mark: Mark) -> tuple[bool, int]:
+    return not mark.answer, len(mark.answer)

@@ -1,0 +1,41 @@
+"""The templates behind feedback and reports."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import jinja2
+from pygments.formatters import HtmlFormatter
+
+from course_utils.pages import markup
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def environment() -> jinja2.Environment:
+    """The templates, with everything escaped by default."""
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    pages.filters |= {
+        "markdown": markup.markdown,
+        "inline": markup.inline,
+        "python": markup.python,
+        "points": "{:g}".format,
+        "time": "{:%d %b %Y, %H:%M} UTC".format,
+        "duration": duration,
+    }
+    pages.globals["code_colours"] = "\n".join(HtmlFormatter().get_token_style_defs(".highlight"))
+    return pages
+
+
+def duration(length: timedelta) -> str:
+    """Such as "2 days 3 h", to the minute above."""
+    hours, minutes = divmod(-(-length // timedelta(minutes=1)), 60)
+    days, hours = divmod(hours, 24)
+    parts = [(days, "day" if days == 1 else "days"), (hours, "h"), (minutes, "min")]
+    return " ".join(f"{count} {unit}" for count, unit in parts if count)

@@ -1,0 +1,60 @@
+"""One page that tells the instructor what to reteach."""
+
+from collections import Counter
+from pathlib import Path
+
+from course_utils.course.folder import Course
+from course_utils.course.labs import Lab
+from course_utils.files import write_whole
+from course_utils.gradebook.records import Result, State, Student
+from course_utils.pages.analysis import Analysis, histogram, summary
+from course_utils.pages.rendering import duration, environment
+
+# By reason: each student to whom it applies, with the particulars.
+Concerns = dict[str, list[tuple[Student, str]]]
+
+
+def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
+    analysis = Analysis(lab, results)
+    names = Counter(result.student.name for result in results)
+    pages = environment()
+    pages.filters |= {
+        "name": lambda s: s.name if names[s.name] == 1 else f"{s.name} ({s.id})",
+        "percent": "{:.0%}".format,
+        "signed": lambda number: f"{number:z.2f}".replace("-", "−"),
+    }
+    page = pages.get_template("report.html").render(
+        course=course,
+        lab=lab,
+        results=results,
+        analysis=analysis,
+        summary=summary,
+        histogram=histogram,
+        concerns=_concerns(results, analysis),
+    )
+    write_whole(path := course.root / "reports" / f"{lab.name}.html", page)
+    return path
+
+
+def _concerns(results: list[Result], analysis: Analysis) -> Concerns:
+    """Who needs the instructor's attention, the most pressing reason first."""
+    concerns = {
+        "Could not be graded": [(r.student, r.problem) for r in results if r.problem],
+        "Waiting for `course grade`": [
+            (r.student, "") for r in results if r.state is State.OUT_OF_DATE
+        ],
+        "To be marked again": [(r.student, item.title) for r in results for item in r.to_remark],
+        "Not submitted": [(r.student, "") for r in results if r.state is State.MISSING],
+        "Late": [(r.student, _lateness(r)) for r in results if r.is_late],
+        "Under half marks": [
+            (who, f"{total:g} of {analysis.out_of:g}") for who, total in analysis.under_half
+        ],
+        "Code that had to be stopped": [(r.student, why) for r in results for why in r.stoppages],
+        "Graded, with notes": [(r.student, " ".join(r.notes)) for r in results if r.notes],
+    }
+    return {reason: students for reason, students in concerns.items() if students}
+
+
+def _lateness(result: Result) -> str:
+    late = f"By {duration(result.late_by)}" if result.late_by else "According to the LMS"
+    return f"{late}, with a penalty of {result.penalty:g}" if result.penalty else late

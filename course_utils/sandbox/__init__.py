@@ -1,0 +1,1 @@
+"""Starting, confining and calling the process in which a student's code runs."""

@@ -1,0 +1,1 @@
+"""Making a course folder, and bringing corrected labs into one."""
