@@ -16,7 +16,8 @@ from typing import BinaryIO
 import psutil
 
 from course_utils.sandbox.limits import Limits
-from course_utils.sandbox.serve import serve, warm_shell
+from course_utils.sandbox.preparing import settle_in, warm_shell
+from course_utils.sandbox.serve import serve
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -33,7 +34,9 @@ def main() -> None:
     sys.stderr = sys.__stderr__
 
     def become_kernel(requests: BinaryIO, replies: BinaryIO) -> None:
-        serve(shell, requests, replies, Limits(**settings["limits"]), rules)
+        limits = Limits(**settings["limits"])
+        if settle_in(requests, replies, limits, rules):
+            serve(shell, requests, replies, limits)
 
     if settings["fork"]:
         replies.close()
