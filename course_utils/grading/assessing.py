@@ -35,7 +35,8 @@ class Assessor:
             copies, notes = self.recogniser.notebooks(upload)
         except NotGradable as problem:
             return Assessment(problem=str(problem))
-        assessment = Assessment(notes=notes)
+        handed_in = {name: copy.name for name, copy in copies.items()}
+        assessment = Assessment(notes=notes, handed_in=handed_in)
         for skeleton in self.lab.notebooks:
             copy = copies.get(skeleton.name, Copy("", skeleton.cells))
             repaired = repair(skeleton, copy.cells)

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 
+from course_utils import Status
 from course_utils.course.marks import Mark
 from course_utils.files import PACKAGE
 from course_utils.grading import judging
@@ -140,14 +141,14 @@ class NotebookRun:
         if not item.function or answer is None:
             return False
         status = self.tests[item.grade_id].status
-        if status in ("right", "stopped"):
+        if status in (Status.RIGHT, Status.STOPPED):
             return False
         later = [c for c in self.cells[self.cells.index(answer) + 1 :] if c.id in self.own]
         bound = {
             name for cell in later if cell.kind == "code" for name in syntax(cell.source).binds
         }
         needed = {item.function, *syntax(answer.source).reads}
-        return bool(bound) and (status == "error" or bool(bound & needed))
+        return bool(bound) and (status is Status.ERROR or bool(bound & needed))
 
     def _try_again(self, item: Item) -> None:
         answer = self.by_grade_id[item.answer_id]
@@ -160,7 +161,7 @@ class NotebookRun:
 
     def _note_missing_libraries(self) -> None:
         """Work that passed its check on the student's machine can fail here for want of one."""
-        errors = [mark.message for mark in self.tests.values() if mark.status != "right"]
+        errors = [mark.message for mark in self.tests.values() if mark.status is not Status.RIGHT]
         if not any("NameError" in error or "ModuleNotFoundError" in error for error in errors):
             return
         errors += [failure.message for failure in self.failures.values() if failure]
@@ -179,10 +180,10 @@ class NotebookRun:
         if item.kind is not Kind.MANUAL:
             return dataclasses.replace(self.tests[item.grade_id], answer=answer)
         if answer or not self.by_grade_id[item.grade_id].is_answer:
-            return Mark(None, "unmarked", answer)
+            return Mark(None, Status.UNMARKED, answer)
         if self.repaired.has_stray_text:
             self._note(f"`{item.grade_id}` is empty, but other text may be the answer to it.")
-            return Mark(None, "unmarked")
+            return Mark(None, Status.UNMARKED)
         return judging.NOT_STARTED
 
     def _note(self, note: str) -> None:

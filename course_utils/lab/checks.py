@@ -4,16 +4,17 @@ import os
 import sys
 from collections.abc import Callable
 
+from course_utils import Status
 from course_utils.lab import folder
 from course_utils.lab.cards import Card
 from course_utils.lab.keys import Key, Verdict
 
 HEADLINES = {
-    "right": ("good", "is right"),
-    "not started": ("waiting", "is not started"),
-    "mistake": ("bad", "has a common mistake"),
-    "wrong": ("bad", "is not right yet"),
-    "error": ("bad", "stopped with an error"),
+    Status.RIGHT: ("good", "is right"),
+    Status.NOT_STARTED: ("waiting", "is not started"),
+    Status.MISTAKE: ("bad", "has a common mistake"),
+    Status.WRONG: ("bad", "is not right yet"),
+    Status.ERROR: ("bad", "stopped with an error"),
 }
 
 
@@ -40,7 +41,7 @@ def ready(*functions: Callable[..., object]) -> bool:
     waiting = [
         f"`{key.name}`"
         for key, function in zip(keys, functions, strict=True)
-        if _verdict(key, function).status != "right"
+        if _verdict(key, function).status is not Status.RIGHT
     ]
     if waiting:
         Card("waiting", f"Finish {', '.join(waiting)} first, then run this cell again.").show()
@@ -56,10 +57,10 @@ def check_all() -> None:
         Card("bad", "Cannot check", str(problem)).show()
         return
     statuses = {
-        name: _verdict(key, namespace[name]).status if name in namespace else "not started"
+        name: _verdict(key, namespace[name]).status if name in namespace else Status.NOT_STARTED
         for name, key in keys.items()
     }
-    left = [name for name, status in statuses.items() if status != "right"]
+    left = [name for name, status in statuses.items() if status is not Status.RIGHT]
     width = max(map(len, statuses))
     Card(
         "waiting" if left else "good",
@@ -77,7 +78,7 @@ def verdict_card(name: str, verdict: Verdict) -> Card:
 def _verdict(key: Key, function: object) -> Verdict:
     if not callable(function):
         return Verdict(
-            "error",
+            Status.ERROR,
             f"`{key.name}` is no longer a function. Did you reuse its name for a result? "
             "Rename that variable and run the function's cell again.",
         )

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from course_utils import Status
 from course_utils.lab.calls import Failure, Outcome, call
 from course_utils.lab.compare import Tolerance, difference
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.rules import RULES
 from course_utils.lab.values import Fit, Json, Opaque, decode
-
-Status = Literal["right", "not started", "mistake", "wrong", "error"]
 
 # Slips of Python, not of statistics, whose own error messages mean little to a beginner.
 SLIPS = {
@@ -102,15 +101,15 @@ class Key:
                         # Other slips can raise the same exception, so the real one is shown too.
                         if error and error.details:
                             details = f"{error.message}\n{error.details}"
-                        return Verdict("mistake", hint, details, name)
+                        return Verdict(Status.MISTAKE, hint, details, name)
                 if error:
                     return error
                 if not reveal:
                     problem = (
                         f"It failed on inputs that you have not seen ({case.group}). {problem}"
                     )
-                return Verdict("wrong", problem, details)
-        return Verdict("right", "It gave the expected result on every input.")
+                return Verdict(Status.WRONG, problem, details)
+        return Verdict(Status.RIGHT, "It gave the expected result on every input.")
 
     def _compare(self, rule: Any, case: Case, expected: Any, actual: Any) -> str | None:
         try:
@@ -134,13 +133,15 @@ class Key:
         if failure.kind == "NotImplementedError":
             if failure.function in (self.name, ""):
                 stub = "Replace `raise NotImplementedError()` with your code, and run that cell."
-                return Verdict("not started", stub)
-            return Verdict("error", f"It calls `{failure.function}`, which is not written yet.")
+                return Verdict(Status.NOT_STARTED, stub)
+            return Verdict(
+                Status.ERROR, f"It calls `{failure.function}`, which is not written yet."
+            )
         message = f"{failure.kind}: {failure.message}" if reveal else f"It raised {failure.kind}."
         for symptom, advice in SLIPS.items():
             message += f". {advice}" if reveal and symptom in failure.message else ""
         line = f"your line: {failure.line}\n" if failure.line else ""
-        return Verdict("error", message, (line + details).strip())
+        return Verdict(Status.ERROR, message, (line + details).strip())
 
     def _details(self, case: Case, outcome: Outcome) -> str:
         inputs = zip(self.parameters, map(decode, case.inputs), strict=False)
