@@ -1,7 +1,8 @@
 """An exercise: a reference function, generators of inputs, and the mistakes that it can name."""
 
+import contextlib
+import hashlib
 import inspect
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,12 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from course_utils.exercises.soundness import Unsound, require_distinct_mistakes, require_unguessable
 from course_utils.lab.calls import call
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.keys import Case, Key
 from course_utils.lab.values import Json, encode
 
 AXES = BlankAxes()
+ATTEMPTS = 20
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -70,23 +73,38 @@ class Exercise:
 
     @cached_property
     def practice(self) -> Key:
-        """The key that students get."""
+        """The key that students get. Raises Unsound if the declaration is."""
         first_group = next(iter(self.cases))
         example = [] if self.example is None else [(first_group, self.example)]
-        return self._key(example + self._draw(self.practice_cases or self.cases, "practice", 1))
+
+        def draw(attempt: int) -> Key:
+            drawn = self._draw(self.practice_cases or self.cases, f"practice {attempt}", 1)
+            key = self._key(example + drawn)
+            require_distinct_mistakes(key)
+            return key
+
+        return _first_sound(draw)
 
     def hidden(self, secret: str) -> Key:
-        """The key that earns points. It is the same for everyone in one course."""
-        return self._key(self._draw(self.cases, f"hidden{secret}", self.draws))
+        """The key that earns points in the course with this secret. Raises Unsound likewise."""
+        practice = self.practice
+
+        def draw(attempt: int) -> Key:
+            key = self._key(self._draw(self.cases, f"hidden {attempt} {secret}", self.draws))
+            require_distinct_mistakes(key)
+            require_unguessable(key, practice)
+            return key
+
+        return _first_sound(draw)
 
     def _draw(
-        self, cases: Mapping[str, Generator], purpose: str, times: int
+        self, cases: Mapping[str, Generator], seed: str, times: int
     ) -> list[tuple[str, Inputs]]:
-        drawn = []
-        for group, generate in cases.items():
-            rng = np.random.default_rng(zlib.crc32(f"{self.name} {group} {purpose}".encode()))
-            drawn += [(group, generate(rng)) for _ in range(times)]
-        return drawn
+        return [
+            (group, generate(_seeded(f"{self.name} {group} {number} {seed}")))
+            for group, generate in cases.items()
+            for number in range(times)
+        ]
 
     def _key(self, drawn: list[tuple[str, Inputs]]) -> Key:
         return Key(
@@ -105,12 +123,26 @@ class Exercise:
             expected = encode(drawn.expected)
         elif "failure" in (outcome := call(self.reference, inputs)):
             kind, message, *_ = outcome["failure"]
-            raise ValueError(f"the reference {self.name} fails on {group!r}: {kind}: {message}")
+            cause = message.strip().partition("\n")[0]
+            raise Unsound(f"the reference {self.name} fails on {group!r}: {kind}: {cause}")
         else:
             expected = outcome["value"]
         mistakes = {name: _run(mistake, inputs) for name, mistake in self.mistakes.items()}
         # Rounding error grows with the inputs, even where the right answer is zero.
         return Case(group, inputs, expected, mistakes, floor=1e-12 * max(1, _largest(inputs)))
+
+
+def _seeded(text: str) -> np.random.Generator:
+    """Each input has its own hash for a seed, so it gives away neither the secret nor another."""
+    return np.random.default_rng(int.from_bytes(hashlib.sha256(text.encode()).digest()))
+
+
+def _first_sound(draw: Callable[[int], Key]) -> Key:
+    """A draw can be unsound by bad luck. If every one is, the declaration is at fault."""
+    for attempt in range(ATTEMPTS - 1):
+        with contextlib.suppress(Unsound):
+            return draw(attempt)
+    return draw(ATTEMPTS - 1)
 
 
 def _run(mistake: Mistake, inputs: list[Json]) -> Json:
