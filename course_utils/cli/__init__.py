@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from course_utils.cli import learning, lms, teaching
+from course_utils.cli import learning, lms, setup, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
 from course_utils.course.folder import CourseError, find_root
@@ -25,7 +25,8 @@ COMMANDS: dict[str, list[Any]] = {
     "Learn": [learning.study, learning.progress],
     "Set up a class": [
         teaching.demo,
-        teaching.init,
+        setup.init,
+        setup.update,
         teaching.build,
         learning.handout,
         lms.gradescope,

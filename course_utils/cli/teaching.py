@@ -48,14 +48,6 @@ def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("dem
     say(f"\nThe class report:   {shown(report_page)}\nOne feedback page:  {shown(feedback_page)}")
 
 
-def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make a course folder of your own."""
-    from course_utils.updating.init import init_course
-
-    init_course(directory)
-    say(f"Made {directory}. In it, `course handout` packs the labs for students.")
-
-
 def build(
     lab: AnyLab = None,
     discard_marks: Annotated[
