@@ -24,7 +24,7 @@ from nbclient import NotebookClient
 
 from course_utils.course.folder import Course, template
 from course_utils.files import PACKAGE
-from course_utils.sandbox.launcher import confinement_problem
+from course_utils.sandbox.local import confinement_problem
 
 CLASS, SAMPLE = 100, 10
 TYPICAL = "06-bias-variance"

@@ -14,7 +14,7 @@ from course_utils.course.folder import Course
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
 from course_utils.notebooks.cells import serialise
-from course_utils.sandbox.launcher import confinement_problem
+from course_utils.sandbox.local import confinement_problem
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -15,7 +15,7 @@ from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell, serialise
 from course_utils.notebooks.planning import idle_cells
 from course_utils.notebooks.skeleton import Kind
-from course_utils.sandbox.launcher import Launcher
+from course_utils.sandbox.interface import Sandbox
 
 
 def build(course: Course, names: list[str], discard_marks: bool = False) -> list[Lab]:
@@ -31,7 +31,7 @@ def build(course: Course, names: list[str], discard_marks: bool = False) -> list
     return labs
 
 
-def _faults(course: Course, lab: Lab, launcher: Launcher) -> Iterator[str]:
+def _faults(course: Course, lab: Lab, launcher: Sandbox) -> Iterator[str]:
     yield from leaks(course, lab)
     for notebook in lab.notebooks:
         cells = notebook.solved()

@@ -13,13 +13,13 @@ from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.running import Runner
 from course_utils.lab.keys import Key
 from course_utils.notebooks.repair import repair
-from course_utils.sandbox.launcher import Launcher
+from course_utils.sandbox.interface import Sandbox
 
 
 class Assessor:
     """Grades submissions of one lab. It may be used from several threads at once."""
 
-    def __init__(self, course: Course, lab: Lab, launcher: Launcher) -> None:
+    def __init__(self, course: Course, lab: Lab, launcher: Sandbox) -> None:
         self.course, self.lab, self.launcher = course, lab, launcher
         self.recogniser = Recogniser(course, lab)
         self.keys = {

@@ -19,7 +19,7 @@ from course_utils.gradebook.lateness import apply_late_policy
 from course_utils.gradebook.records import Result, State
 from course_utils.gradebook.results import read_results
 from course_utils.grading.confining import open_sandbox
-from course_utils.sandbox.launcher import KernelFault
+from course_utils.sandbox.interface import KernelFault
 
 if TYPE_CHECKING:
     from course_utils.grading.assessing import Assessor

@@ -7,8 +7,8 @@ from typing import Self
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
 from course_utils.notebooks.syntax import Statement
+from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Calls, CellResult, Kernel
-from course_utils.sandbox.launcher import Launcher
 from course_utils.sandbox.outputs import error_output
 from course_utils.sandbox.watched import Stopped
 
@@ -20,7 +20,7 @@ STOPPED = "Stopped"
 class Runner:
     """After a limit or a crash, it starts afresh and replays every cell but the one to blame."""
 
-    def __init__(self, launcher: Launcher, files: Mapping[str, bytes]) -> None:
+    def __init__(self, launcher: Sandbox, files: Mapping[str, bytes]) -> None:
         self.launcher, self.files, self.limits = launcher, files, launcher.limits
         self.history: list[str] = []
         self.kernel: Kernel | None = Kernel(launcher, files)

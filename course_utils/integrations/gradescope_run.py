@@ -16,7 +16,7 @@ from course_utils.files import write_whole
 from course_utils.grading.assessing import Assessor
 from course_utils.grading.confining import open_sandbox
 from course_utils.notebooks.skeleton import Item, Kind
-from course_utils.sandbox.launcher import KernelFault
+from course_utils.sandbox.interface import KernelFault
 
 
 def run(root: Path, lab_name: str) -> None:

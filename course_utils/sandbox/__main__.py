@@ -10,49 +10,33 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
-from typing import BinaryIO
+from pathlib import Path
 
 import psutil
 
-from course_utils.sandbox.limits import Limits
-from course_utils.sandbox.preparing import settle_in, warm_shell
-from course_utils.sandbox.serve import serve
+from course_utils.sandbox.preparing import Template
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
-def main() -> None:
-    settings = json.loads(os.environ.pop("KERNEL_SETTINGS"))
+def main(folder: Path, scratch: Path | None = None) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    rules = None
-    if settings["confine"]:
-        from course_utils.sandbox.confine import Confinement
-
-        rules = Confinement(settings["private"], settings["must_not_open"])
-    shell = warm_shell()
-    sys.stderr = sys.__stderr__
-
-    def become_kernel(requests: BinaryIO, replies: BinaryIO) -> None:
-        limits = Limits(**settings["limits"])
-        if settle_in(requests, replies, limits, rules):
-            serve(shell, requests, replies, limits)
-
-    if settings["fork"]:
-        replies.close()
-        try:
-            fork_on_request(socket.socket(fileno=requests.fileno()), become_kernel)
-        finally:
-            shutil.rmtree(settings["folder"], ignore_errors=True)
+    template = Template(folder)
+    if scratch:
+        die_with_parent()
+        template.become_kernel(scratch, requests, replies)
     else:
-        if sys.platform == "linux":
-            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        else:
-            threading.Thread(
-                target=exit_with, args=[psutil.Process().parent()], daemon=True
-            ).start()
-        become_kernel(requests, replies)
+        replies.close()
+        fork_on_request(socket.socket(fileno=requests.fileno()), template)
+        shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
+
+
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    else:
+        threading.Thread(target=exit_with, args=[psutil.Process().parent()], daemon=True).start()
 
 
 def exit_with(grader: psutil.Process) -> None:
@@ -60,37 +44,54 @@ def exit_with(grader: psutil.Process) -> None:
     os._exit(1)
 
 
-def fork_on_request(control: socket.socket, become_kernel: Callable[..., None]) -> None:
-    """Fork for each socket received and stop each pid received, until the grader is gone."""
-    libc = ctypes.CDLL(None)
-    libc.prctl(PR_SET_CHILD_SUBREAPER, 1)
+def fork_on_request(control: socket.socket, template: Template) -> None:
+    """Fork, poll and stop kernels, until the grader is gone."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     # Otherwise each child's first collection would copy all of our memory.
     gc.collect()
     gc.freeze()
     kernels: set[int] = set()
     try:
-        while (request := socket.recv_fds(control, 32, 1))[0]:
-            message, descriptors, *_ = request
-            if not descriptors:
-                kernels.remove(pid := int(message))
-                stop(pid)
-            elif pid := os.fork():
-                kernels.add(pid)
-                os.close(descriptors[0])
-            else:
-                try:
-                    os.setsid()
-                    libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-                    control.close()
-                    become_kernel(os.fdopen(descriptors[0], "rb"), os.fdopen(descriptors[0], "wb"))
-                finally:
-                    os._exit(0)
-            control.send(str(pid).encode())
+        while (received := socket.recv_fds(control, 65536, 1))[0]:
+            message, descriptors, *_ = received
+            reply = None
+            match json.loads(message):
+                case {"fork": scratch}:
+                    with contextlib.suppress(OSError):
+                        reply = fork(template, Path(scratch), descriptors[0], control)
+                        kernels.add(reply)
+                    os.close(descriptors[0])
+                case {"poll": kernel}:
+                    reply = exit_status(kernel)
+                case {"stop": kernel}:
+                    kernels.remove(kernel)
+                    stop(kernel)
+            control.send(json.dumps(reply).encode())
     except ConnectionError:
         pass  # The grader was killed in the middle of a request.
     finally:
-        for pid in kernels:
-            stop(pid)
+        for kernel in kernels:
+            stop(kernel)
+
+
+def fork(template: Template, scratch: Path, line: int, control: socket.socket) -> int:
+    if kernel := os.fork():
+        return kernel
+    try:
+        os.setsid()
+        die_with_parent()
+        control.close()
+        template.become_kernel(scratch, os.fdopen(line, "rb"), os.fdopen(line, "wb"))
+    finally:
+        os._exit(0)
+
+
+def exit_status(kernel: int) -> int | None:
+    """The kernel is left unreaped, so that no other process can take its id before `stop`."""
+    ended = os.waitid(os.P_PID, kernel, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if ended is None:
+        return None
+    return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
 
 
 def stop(kernel: int) -> None:
@@ -104,4 +105,4 @@ def stop(kernel: int) -> None:
             os.waitpid(-kernel, 0)
 
 
-main()
+main(*map(Path, sys.argv[1:]))

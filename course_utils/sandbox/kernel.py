@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from course_utils.lab.calls import Failure, Outcome
-from course_utils.sandbox.launcher import Launcher
+from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.outputs import Output, notebook_outputs, picture_of
 from course_utils.sandbox.watched import DIED, Stopped, Watched
 
@@ -21,7 +21,7 @@ class Calls(NamedTuple):
 
 
 class Kernel:
-    def __init__(self, launcher: Launcher, files: Mapping[str, bytes]) -> None:
+    def __init__(self, launcher: Sandbox, files: Mapping[str, bytes]) -> None:
         self._process = Watched(launcher, files)
         self.close = self._process.close
 

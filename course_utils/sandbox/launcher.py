@@ -1,155 +1,149 @@
-"""Starting and stopping kernel processes, from the grader's side."""
+"""Starting and stopping kernel processes, from the grader's side. `__main__` is the other."""
 
 import contextlib
-import dataclasses
-import importlib
 import json
 import os
 import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any
 
 import psutil
 
-from course_utils.files import PACKAGE
-from course_utils.sandbox.limits import Limits
+from course_utils.sandbox.environment import clean_environment
+from course_utils.sandbox.interface import KernelFault, Killed
 
-LINUX = sys.platform == "linux"
-
-
-class KernelFault(Exception):
-    """A kernel could not be started. This is never the student's doing."""
+CLOSED = "the run was interrupted"
+PARENT_KILLED = "the process that starts kernels was killed"
 
 
-class Process(NamedTuple):
+@dataclass(frozen=True)
+class Child:
     pid: int
     requests: IO[bytes]
     replies: IO[bytes]
+    exit_status: Callable[[], int | None]
     stop: Callable[[], None]
 
 
-def confinement_problem() -> str | None:
-    """Why kernels cannot be confined on this machine, or None if they can."""
-    if not LINUX:
-        return "it needs Linux"
-    import py_landlock
+class ColdLauncher:
+    """Starts each kernel as a new Python."""
 
-    try:
-        py_landlock.get_abi_version()
-        importlib.import_module("pyseccomp")
-    except (py_landlock.LandlockError, RuntimeError, OSError) as error:
-        return f"it needs Landlock and libseccomp: {error}"
-    return None
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._is_closed = False
+
+    def launch(self, scratch: Path) -> Child:
+        if self._is_closed:
+            raise KernelFault(CLOSED)
+        kernel = _spawn(self._folder, [scratch], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert kernel.stdin and kernel.stdout
+        self._running.add(kernel)
+        stop = partial(self._stop, kernel)
+        return Child(kernel.pid, kernel.stdin, kernel.stdout, kernel.poll, stop)
+
+    def close(self) -> None:
+        self._is_closed = True
+        for kernel in list(self._running):
+            self._stop(kernel)
+
+    def _stop(self, kernel: subprocess.Popen[bytes]) -> None:
+        self._running.discard(kernel)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(kernel.pid).children(recursive=True):
+                child.kill()
+        _kill_group(kernel.pid)
+        kernel.kill()
+        kernel.wait()
 
 
-class Launcher:
-    """Hands out fresh kernels. On Linux they are forked from one clean, warmed parent."""
+class WarmLauncher:
+    """Forks each kernel from one clean, warmed parent, which is replaced if it dies."""
 
-    def __init__(
-        self, limits: Limits, private: Iterable[Path], must_not_open: Iterable[Path], fork: bool
-    ) -> None:
-        self.limits = limits
-        self._temporary = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
-        self.folder = Path(self._temporary.name).resolve()
-        self._settings = {
-            "limits": dataclasses.asdict(limits),
-            "folder": str(self.folder),
-            "fork": fork and LINUX,
-            "confine": confinement_problem() is None,
-            "private": [*map(str, private), str(Path.home()), str(self.folder)],
-            "must_not_open": [
-                *map(str, must_not_open),
-                str(PACKAGE / "reference" / "__init__.py"),
-                f"/proc/{os.getpid()}/environ",
-            ],
-        }
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._parent = WarmParent(folder)
         self._lock = threading.Lock()
-        self._closed = self._was_used = False
-        self._cold: set[subprocess.Popen[bytes]] = set()
-        if self._settings["fork"]:
-            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs:
-                self._parent = self._spawn(stdin=theirs, stdout=subprocess.DEVNULL)
+        self._is_closed = False
 
-    def __enter__(self) -> Self:
-        return self
+    def launch(self, scratch: Path) -> Child:
+        with self._lock:
+            if self._is_closed:
+                raise KernelFault(CLOSED)
+            if self._parent.process.poll() is not None:
+                self._parent.close()
+                self._parent = WarmParent(self._folder)
+            parent = self._parent
+        return parent.fork(scratch)
 
-    def __exit__(self, *exception: object) -> None:
-        self._closed = True
-        if self._settings["fork"]:
-            if not self._was_used:
-                self._parent.kill()  # It has nothing to clean up, and may still be warming.
-            self._control.shutdown(socket.SHUT_RDWR)
-            self._parent.wait()
-            self._control.close()
-        for process in list(self._cold):
-            self._kill(process)
-        self._temporary.cleanup()
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._parent.close()
 
-    def start(self) -> Process:
-        if self._closed:
-            raise KernelFault("grading was stopped")
-        if not self._settings["fork"]:
-            cold = self._spawn(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            assert cold.stdin and cold.stdout
-            self._cold.add(cold)
-            return Process(cold.pid, cold.stdin, cold.stdout, lambda: self._kill(cold))
 
+class WarmParent:
+    def __init__(self, folder: Path) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self.process = _spawn(folder, [], stdin=theirs, stdout=subprocess.DEVNULL)
+        self._lock = threading.Lock()
+        self._was_used = False
+
+    def fork(self, scratch: Path) -> Child:
         self._was_used = True
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            pid = self._ask(b"fork", [theirs.fileno()])
+            if (pid := self._ask({"fork": str(scratch)}, [theirs.fileno()])) is None:
+                raise Killed("the machine has no room for another process")
+            exit_status, stop = partial(self._exit_status, pid), partial(self._stop, pid)
+            return Child(pid, ours.makefile("wb"), ours.makefile("rb"), exit_status, stop)
 
-            def stop() -> None:
-                self._ask(str(pid).encode(), [])
+    def close(self) -> None:
+        if not self._was_used:
+            self.process.kill()  # It has nothing to clean up, and may still be warming.
+        self._control.shutdown(socket.SHUT_RDWR)
+        self.process.wait()
+        with self._lock:
+            self._control.close()
 
-            return Process(pid, ours.makefile("wb"), ours.makefile("rb"), stop)
+    def _exit_status(self, pid: int) -> int | None:
+        return self._ask({"poll": pid})
 
-    def _ask(self, message: bytes, descriptors: list[int]) -> int:
+    def _stop(self, pid: int) -> None:
+        try:
+            self._ask({"stop": pid})
+        except Killed:
+            _kill_group(pid)
+
+    def _ask(self, request: object, descriptors: Sequence[int] = ()) -> int | None:
         with self._lock:
             try:
-                socket.send_fds(self._control, [message], descriptors)
-                return int(self._control.recv(32))
+                socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
+                return json.loads(self._control.recv(32))
             except (OSError, ValueError):
-                raise KernelFault("the process that starts kernels has stopped") from None
+                self.process.wait()
+                raise Killed(PARENT_KILLED) from None
 
-    def _spawn(self, **streams: Any) -> subprocess.Popen[bytes]:
-        import matplotlib
 
-        # Nothing is inherited that could hold a secret. Windows cannot start without SYSTEMROOT.
-        inherited = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-        libraries = [entry for entry in sys.path[1:] if Path(entry).resolve() != Path.cwd()]
-        environment = {
-            **{name: os.environ[name] for name in inherited if name in os.environ},
-            **dict.fromkeys(("HOME", "USERPROFILE", "TEMP", "IPYTHONDIR"), str(self.folder)),
-            **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
-            "PYTHONPATH": os.pathsep.join([str(PACKAGE.parent), *libraries]),
-            "PYTHONHASHSEED": "0",
-            "PYTHONUTF8": "1",
-            "PIP_NO_INDEX": "1",
-            "MPLCONFIGDIR": matplotlib.get_cachedir(),
-            "NBGRADER_EXECUTION": "autograde",
-            "KERNEL_SETTINGS": json.dumps(self._settings),
-        }
-        command = [sys.executable, "-P", "-m", "course_utils.sandbox"]
-        return subprocess.Popen(
-            command, env=environment, cwd=self.folder, start_new_session=True, **streams
-        )
+def _spawn(folder: Path, arguments: list[Path], **streams: Any) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "course_utils.sandbox", folder, *arguments],
+        env=clean_environment(folder),
+        cwd=folder,
+        start_new_session=True,
+        **streams,
+    )
 
-    def _kill(self, process: subprocess.Popen[bytes]) -> None:
-        self._cold.discard(process)
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                child.kill()
-        if hasattr(os, "killpg"):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        process.wait()
+
+def _kill_group(kernel: int) -> None:
+    if hasattr(os, "killpg"):
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(kernel, signal.SIGKILL)

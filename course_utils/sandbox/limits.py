@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 MEGABYTE = 1_000_000
+# SIGKILL and SIGTERM, with which a machine ends a process. Windows has no name for the first.
+KILLING_SIGNALS = (9, 15)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import course_utils
-from course_utils.sandbox.limits import MEGABYTE, Limits
+from course_utils.sandbox.limits import MEGABYTE
+from course_utils.sandbox.serve import serve
+from course_utils.sandbox.settings import Settings
 from course_utils.sandbox.shell import Shell
 
 if TYPE_CHECKING:
@@ -26,31 +28,49 @@ sns.scatterplot(table, x="x", y="y")
 """
 
 
-def warm_shell() -> Shell:
-    """A shell with the course's libraries loaded, and only the student's part of ours."""
-    shell = Shell.start()
-    if error := shell.execute(WARM_UP, MEGABYTE)["error"]:
-        raise RuntimeError(f"a kernel could not load the course's libraries: {error}")
-    shell.reset(new_session=False)
-    course_utils.__path__.clear()
-    return shell
+class Template:
+    """A process with the course's libraries loaded, and only the student's part of ours."""
 
+    def __init__(self, folder: Path) -> None:
+        self._settings = Settings.load(folder)
+        self._confinement: Confinement | None = None
+        self._refusal = ""
+        try:
+            self._warm_up()
+        except Exception as error:
+            self._refusal = str(error) or repr(error)
 
-def settle_in(
-    requests: BinaryIO, replies: BinaryIO, limits: Limits, rules: "Confinement | None"
-) -> bool:
-    """Move into the scratch folder that the first line names, and say whether that worked."""
-    scratch = Path(json.loads(requests.readline()))
-    reply = {}
-    try:
-        _move_into(scratch)
-        if rules:
-            rules.apply(scratch, limits)
-    except Exception as error:
-        reply = {"refused": f"{type(error).__name__}: {error}"}
-    replies.write(json.dumps(reply).encode() + b"\n")
-    replies.flush()
-    return not reply
+    def become_kernel(self, scratch: Path, requests: BinaryIO, replies: BinaryIO) -> None:
+        """Greet the grader, then serve it until it hangs up."""
+        refusal = self._refusal or self._settle_in(scratch)
+        replies.write(json.dumps({"refused": refusal} if refusal else {}).encode() + b"\n")
+        replies.flush()
+        if refusal:
+            requests.read()  # An exit could be noticed before the reason for it.
+        else:
+            serve(self._shell, requests, replies, self._settings.limits)
+
+    def _warm_up(self) -> None:
+        if self._settings.access:
+            from course_utils.sandbox.confine import Confinement
+
+            self._confinement = Confinement(self._settings.access)
+        self._shell = Shell.start()
+        if error := self._shell.execute(WARM_UP, MEGABYTE)["error"]:
+            kind, message, *_ = error
+            raise RuntimeError(f"the course's libraries did not load ({kind}: {message})")
+        self._shell.reset(new_session=False)
+        course_utils.__path__.clear()
+
+    def _settle_in(self, scratch: Path) -> str:
+        """Why that failed, if it did."""
+        try:
+            _move_into(scratch)
+            if self._confinement:
+                self._confinement.apply(scratch, self._settings.limits)
+        except Exception as error:
+            return str(error) or repr(error)
+        return ""
 
 
 def _move_into(scratch: Path) -> None:

@@ -12,7 +12,7 @@ from course_utils.classroom import gradescope_run
 from course_utils.course.folder import CourseError
 from course_utils.grading import distribution
 from course_utils.integrations.gradescope import write_autograder
-from course_utils.sandbox.launcher import confinement_problem
+from course_utils.sandbox.local import confinement_problem
 from tests.support import LAB, NOTEBOOK, ROOT, grade, make_course, solved, submit
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="run_autograder needs bash")
