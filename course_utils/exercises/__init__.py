@@ -2,5 +2,6 @@
 
 from course_utils.exercises.exercise import AXES, Exercise, Inputs, Target
 from course_utils.exercises.hidden import grade
+from course_utils.lab.rules import Standards
 
-__all__ = ["AXES", "Exercise", "Inputs", "Target", "grade"]
+__all__ = ["AXES", "Exercise", "Inputs", "Standards", "Target", "grade"]

@@ -3,17 +3,24 @@
 import contextlib
 import hashlib
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from course_utils.exercises.soundness import Unsound, require_distinct_mistakes, require_unguessable
+from course_utils.exercises.soundness import (
+    Unsound,
+    require_data,
+    require_distinct_mistakes,
+    require_unguessable,
+)
 from course_utils.lab.calls import call
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.keys import Case, Key
+from course_utils.lab.rules import Standards, read_rule
 from course_utils.lab.values import Json, encode
 
 AXES = BlankAxes()
@@ -53,10 +60,14 @@ class Exercise:
     example: Inputs | None = None
     hints: Sequence[str] = ()
     draws: int = 3
-    rule: str = "equal"
+    rule: str | Standards = "equal"
     tolerance: float = 1e-6
     practice_cases: Mapping[str, Generator] | None = None
     mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rule, Standards):
+            read_rule(self.rule)
 
     @property
     def name(self) -> str:
@@ -113,12 +124,13 @@ class Exercise:
             cases=[self._case(group, inputs) for group, inputs in drawn],
             mistakes={name: mistake.hint for name, mistake in self.mistakes.items()},
             hints=list(self.hints),
-            rule=self.rule,
+            rule=asdict(self.rule) if isinstance(self.rule, Standards) else self.rule,
             tolerance=self.tolerance,
         )
 
     def _case(self, group: str, drawn: Inputs) -> Case:
         inputs = [encode(value) for value in (drawn.inputs if isinstance(drawn, Target) else drawn)]
+        require_data(["list", *inputs], f"an input of {self.name}")
         if isinstance(drawn, Target):
             expected = encode(drawn.expected)
         elif "failure" in (outcome := call(self.reference, inputs)):
@@ -127,6 +139,7 @@ class Exercise:
             raise Unsound(f"the reference {self.name} fails on {group!r}: {kind}: {cause}")
         else:
             expected = outcome["value"]
+        require_data(expected, f"the result of {self.name}")
         mistakes = {name: _run(mistake, inputs) for name, mistake in self.mistakes.items()}
         # Rounding error grows with the inputs, even where the right answer is zero.
         return Case(group, inputs, expected, mistakes, floor=1e-12 * max(1, _largest(inputs)))
@@ -154,4 +167,4 @@ def _run(mistake: Mistake, inputs: list[Json]) -> Json:
 def _largest(data: Json) -> float:
     if isinstance(data, list):
         return max(map(_largest, data), default=0)
-    return abs(data) if isinstance(data, int | float) and np.isfinite(data) else 0
+    return abs(data) if isinstance(data, int | float) and math.isfinite(data) else 0

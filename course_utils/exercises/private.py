@@ -18,6 +18,7 @@ def inside(lab: Path) -> Iterator[None]:
     folder = lab.resolve()
     # Bytecode is dated to the second, so it could hide an edit.
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    loaded_before = set(sys.modules)
     sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
     try:
@@ -26,9 +27,9 @@ def inside(lab: Path) -> Iterator[None]:
     finally:
         sys.path.remove(str(folder))
         sys.dont_write_bytecode = wrote_bytecode
-        for name, module in list(sys.modules.items()):
-            file = getattr(module, "__dict__", {}).get("__file__") or ""
-            if name.partition(".")[0] == PRIVATE or file.startswith(str(folder)):
+        for name in set(sys.modules) - loaded_before:
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+            if name.partition(".")[0] == PRIVATE or Path(file).is_relative_to(folder):
                 del sys.modules[name]
 
 

@@ -2,10 +2,20 @@
 
 from course_utils.lab.calls import Outcome
 from course_utils.lab.keys import Key
+from course_utils.lab.values import Json, opaque_types
 
 
 class Unsound(ValueError):
     """An exercise that could give a wrong mark or the wrong advice."""
+
+
+def require_data(encoded: Json, what: str) -> None:
+    """Only data can be sent to a student's kernel and back, and compared."""
+    if type_name := next(opaque_types(encoded), None):
+        raise Unsound(
+            f"{what} holds an object of type {type_name}, which cannot be compared by value; "
+            "use numbers, text, dates or collections of them"
+        )
 
 
 def require_distinct_mistakes(key: Key) -> None:

@@ -1,22 +1,38 @@
 """Whether an answer matches the expected value and, if not, how it differs.
 
 The expected value sets the terms. Lists, arrays and Series are interchangeable; a set may come in
-any order; text labels must match if the answer has any; row numbers are ignored.
+any order; labels must match if the answer has any; row numbers are ignored.
 """
 
-import re
 from dataclasses import dataclass
-from typing import Any
+from datetime import date, timedelta
+from numbers import Number
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from course_utils.lab.compare_drawings import drawings_difference
 from course_utils.lab.drawings import Drawing
+from course_utils.lab.labels import all_labels, are_numbers, listed, positions
 from course_utils.lab.values import Fit, Opaque
 
-INTERCEPT_NAMES = {"const", "intercept", "Intercept"}
-SEQUENCES = (list, tuple, np.ndarray, pd.Series)
+Labelled: TypeAlias = dict[Any, Any] | pd.Series
+
+SEQUENCES = (list, tuple, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
+# Python rounds times to this and pandas cuts them short, so their averages differ by as much.
+TICK = pd.Timedelta(microseconds=1)
+KINDS: dict[str, Any] = {
+    "None": type(None),
+    "text": str,
+    "a date": date | np.datetime64,
+    "a length of time": timedelta | np.timedelta64,
+    "a number": Number,
+    "an interval": pd.Interval,
+    "an array": np.ndarray,
+    "a collection": frozenset,
+    "a fitted model": Fit,
+}
 
 
 @dataclass(frozen=True)
@@ -39,27 +55,50 @@ def difference(expected: Any, actual: Any, tolerance: Tolerance) -> str | None:
     match expected:
         case Fit() if isinstance(actual, Fit):
             return difference(expected.coefficients, actual.coefficients, tolerance)
-        case Opaque() if expected == actual:
-            return None
+        case Opaque(type_name):
+            return f"These checks cannot compare an object of type {type_name}. Ask for new ones."
         case [Drawing(), *_]:
             return drawings_difference(expected, actual)
         case pd.DataFrame():
             return _table_difference(expected, actual, tolerance)
-        case dict():
-            return difference(pd.Series(expected), actual, tolerance)
-        case pd.Series() if _labelled(expected.index) and isinstance(actual, dict | pd.Series):
-            return _labelled_difference(expected, pd.Series(actual), tolerance)
+        case dict() | pd.Series() if isinstance(actual, dict | pd.Series):
+            return _labelled_difference(expected, actual, tolerance)
+        case dict() if isinstance(actual, SEQUENCES):
+            return difference(list(expected.values()), actual, tolerance)
         case frozenset() if isinstance(actual, (frozenset, *SEQUENCES)):
             return _set_difference(expected, list(actual), tolerance)
-        case str() | None if isinstance(actual, str | None):
-            return None if expected == actual else "The value is not the expected one."
     if (wanted := _numbers(expected)) is not None and (given := _numbers(actual)) is not None:
         return _number_difference(wanted, given, tolerance)
     if isinstance(expected, SEQUENCES) and isinstance(actual, SEQUENCES):
         if len(expected) != len(actual):
             return f"The result has length {len(actual)}, and should have {len(expected)}."
         return _first_difference(zip(expected, actual, strict=True), tolerance)
-    return f"It returned {_kind(actual)} where {_kind(expected)} was expected."
+    if _is_missing(expected) and _is_missing(actual):
+        return None
+    if _kind(expected) != _kind(actual):
+        return f"It returned {_kind(actual)} where {_kind(expected)} was expected."
+    return None if _same(expected, actual, tolerance) else "The value is not the expected one."
+
+
+def _is_missing(value: Any) -> bool:
+    """Whether it is NaN or NaT, either of which pandas may put in a gap."""
+    return value is not None and pd.api.types.is_scalar(value) and bool(pd.isna(value))
+
+
+def _same(expected: Any, actual: Any, tolerance: Tolerance) -> bool:
+    """Whether two single values of one kind are equal."""
+    if _is_missing(expected) or _is_missing(actual):
+        return False
+    match expected:
+        case date() | np.datetime64():
+            wanted, given = pd.Timestamp(expected), pd.Timestamp(actual)
+            return wanted.utcoffset() == given.utcoffset() and abs(wanted - given) <= TICK
+        case timedelta() | np.timedelta64():
+            return abs(pd.Timedelta(expected) - pd.Timedelta(actual)) <= TICK
+        case pd.Interval():
+            ends = [(expected.left, actual.left), (expected.right, actual.right)]
+            return expected.closed == actual.closed and not _first_difference(ends, tolerance)
+    return bool(expected == actual)
 
 
 def _first_difference(pairs: Any, tolerance: Tolerance) -> str | None:
@@ -67,16 +106,17 @@ def _first_difference(pairs: Any, tolerance: Tolerance) -> str | None:
 
 
 def _numbers(value: Any) -> np.ndarray | None:
-    """`value` as an array of floats, if it is a number or a regular block of them."""
-    if isinstance(value, list | tuple) and any(isinstance(part, pd.DataFrame) for part in value):
+    """`value` as an array, if it is a number or a regular block of them with no labels inside."""
+    if isinstance(value, list | tuple) and all_labels(value):
         return None
     try:
         array = np.asarray(value)
-        if array.dtype == object and all(isinstance(item, int | float) for item in array.flat):
-            return array.astype(float)
+        if array.dtype == object and all(isinstance(item, Number) for item in array.flat):
+            is_complex = any(isinstance(item, complex) for item in array.flat)
+            return array.astype(complex if is_complex else float)
     except (ValueError, OverflowError):
         return None
-    return array.astype(float) if array.dtype.kind in "biuf" else None
+    return array.astype(np.result_type(array, float)) if array.dtype.kind in "biufc" else None
 
 
 def _number_difference(
@@ -97,55 +137,36 @@ def _number_difference(
     return "The values are not the expected ones."
 
 
-def _labelled(index: pd.Index) -> bool:
-    return len(index) > 0 and all(isinstance(label, str) for label in index)
-
-
-def _spelling(label: str) -> str:
-    """One spelling for the ways in which statsmodels and formulas name the same term."""
-    unquoted = re.sub(r"""^Q\((["'])(.*)\1\)$""", r"\2", label)
-    return "Intercept" if label in INTERCEPT_NAMES else unquoted.replace(" ", "")
-
-
-def text_labels(value: Any) -> list[str]:
-    """The keys, column names and named rows anywhere in `value`."""
-    match value:
-        case dict():
-            return text_labels(pd.Series(value))
-        case pd.Series() | pd.DataFrame():
-            return [label for axis in value.axes if _labelled(axis) for label in axis]
-        case tuple() | list():
-            return [label for part in value for label in text_labels(part)]
-    return []
-
-
-def _order(expected: pd.Index, actual: pd.Index) -> list[int] | None:
-    """Where each expected label is in `actual`, or None if the labels differ."""
-    if not (_labelled(expected) and _labelled(actual)):
-        return list(range(len(actual)))
-    wanted, given = ([_spelling(label) for label in index] for index in (expected, actual))
-    if wanted == given:
-        return list(range(len(actual)))
-    return [given.index(label) for label in wanted] if sorted(wanted) == sorted(given) else None
-
-
-def _labelled_difference(
-    expected: pd.Series, actual: pd.Series, tolerance: Tolerance
-) -> str | None:
-    order = _order(expected.index, actual.index)
+def _labelled_difference(expected: Labelled, actual: Labelled, tolerance: Tolerance) -> str | None:
+    labels = list(expected.keys())
+    order = positions(labels, list(actual.keys()), _numbers_are_keys(expected, actual))
     if order is None:
-        return f"The labels should be {', '.join(expected.index)}."
-    return difference(expected.to_numpy(), actual.to_numpy()[order], tolerance)
+        return f"The labels should be {listed(labels)}."
+    given = _values(actual)
+    return difference(_values(expected), [given[position] for position in order], tolerance)
+
+
+def _values(labelled: Labelled) -> list[Any]:
+    return [value for _, value in labelled.items()]
+
+
+def _numbers_are_keys(expected: Labelled, actual: Labelled) -> bool:
+    """Whole numbers are keys in a dict, and in an indexed Series that stands for one."""
+    if isinstance(actual, dict):
+        return True
+    is_indexed = list(actual.index) != list(range(len(actual)))
+    return isinstance(expected, dict) and are_numbers(expected) and is_indexed
 
 
 def _table_difference(expected: pd.DataFrame, actual: Any, tolerance: Tolerance) -> str | None:
     if not isinstance(actual, pd.DataFrame):
         return difference(expected.to_numpy(), actual, tolerance)
-    rows, columns = _order(expected.index, actual.index), _order(expected.columns, actual.columns)
+    columns = positions(list(expected.columns), list(actual.columns))
     if columns is None:
-        return f"The columns should be {', '.join(expected.columns)}."
+        return f"The columns should be {listed(expected.columns)}."
+    rows = positions(list(expected.index), list(actual.index))
     if rows is None:
-        return f"The rows should be labelled {', '.join(expected.index)}."
+        return f"The rows should be labelled {listed(expected.index)}."
     if expected.shape != actual.shape:
         return f"It returned a table of shape {actual.shape} where {expected.shape} was expected."
     pairs = (
@@ -170,17 +191,7 @@ def _shape(array: np.ndarray) -> str:
 
 
 def _kind(value: Any) -> str:
-    match value:
-        case Opaque(type_name):
-            return f"an object of type {type_name}"
-        case Fit():
-            return "a fitted model"
-        case str():
-            return "text"
-        case int() | float():
-            return "a number"
-        case np.ndarray():
-            return "an array"
-        case frozenset():
-            return "a collection"
-    return "None" if value is None else f"a {type(value).__name__}"
+    if isinstance(value, Opaque):
+        return f"an object of type {value.type_name}"
+    named = (name for name, kinds in KINDS.items() if isinstance(value, kinds))
+    return next(named, f"a {type(value).__name__}")

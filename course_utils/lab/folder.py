@@ -8,7 +8,7 @@ from course_utils.lab.keys import Key
 
 CHECKS_FILE = "checks.json"
 SOLUTIONS_FILE = ".solutions.json"
-FORMAT = 1
+FORMAT = 2
 
 # Noted at import, so that a later `os.chdir` in the notebook does no harm.
 START = Path.cwd()

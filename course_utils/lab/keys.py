@@ -10,9 +10,9 @@ import pandas as pd
 
 from course_utils import Status
 from course_utils.lab.calls import Failure, Outcome, call
-from course_utils.lab.compare import Tolerance, difference
+from course_utils.lab.compare import Tolerance
 from course_utils.lab.drawings import BlankAxes
-from course_utils.lab.rules import RULES
+from course_utils.lab.rules import mistake_difference, read_rule
 from course_utils.lab.values import Fit, Json, Opaque, decode
 
 # Slips of Python, not of statistics, whose own error messages mean little to a beginner.
@@ -57,7 +57,7 @@ class Key:
     cases: list[Case]
     mistakes: dict[str, str]
     hints: list[str]
-    rule: str
+    rule: Json
     tolerance: float
 
     @classmethod
@@ -75,7 +75,7 @@ class Key:
         """What is wrong with `outcome`, or None if it is right."""
         if outcome.failure:
             return f"It raised {outcome.failure.kind}."
-        if problem := self._compare(RULES[self.rule], case, case.answer, outcome.value):
+        if problem := self._compare(read_rule(self.rule), case, case.answer, outcome.value):
             return problem
         if outcome.changed is not None:
             name = dict(enumerate(self.parameters)).get(outcome.changed)
@@ -114,7 +114,7 @@ class Key:
     def _compare(self, rule: Any, case: Case, expected: Any, actual: Any) -> str | None:
         try:
             return rule(expected, actual, Tolerance(self.tolerance, case.floor))
-        except (TypeError, ValueError, LookupError, AttributeError):
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
             # An answer can be any mixture of types, and one that defeats comparison is not right.
             return "The result does not have the form that the docstring describes."
 
@@ -126,7 +126,7 @@ class Key:
             )
         if self.is_plot and self.problem(case, known) != self.problem(case, outcome):
             return False
-        same_value = self._compare(difference, case, known.value, outcome.value) is None
+        same_value = self._compare(mistake_difference, case, known.value, outcome.value) is None
         return same_value and known.changed == outcome.changed
 
     def _failure(self, failure: Failure, details: str, reveal: bool) -> Verdict:

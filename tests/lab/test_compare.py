@@ -1,3 +1,7 @@
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +15,8 @@ VIF = pd.Series({"a": 1.0, "b": 2.0})
 TABLE = pd.DataFrame({"x": [1.0, 2.0], "name": ["p", "q"]})
 NAMED_ROWS = pd.DataFrame({"x": [1.0, 2.0]}, index=["a", "b"])
 PAIRS = {frozenset("ab"), frozenset("cd")}
+DAYS = pd.date_range("2024-01-01", periods=2)
+NOON = pd.Timestamp("2024-01-01 12:00", tz="Europe/Paris")
 DATA = pd.DataFrame({"x": [1, 2, 4], "y": [1, 3, 4]})
 
 
@@ -38,6 +44,22 @@ def compare(expected, actual):
         (NAMED_ROWS, [[1], [2]]),
         (PAIRS, [("d", "c"), ["a", "b"]]),
         (["a", "b"], pd.Index(["a", "b"])),
+        (["a", "b"], pd.Categorical(["a", "b"], categories=["b", "a", "c"])),
+        (VIF.to_dict(), pd.Series([1, 2], index=[7, 3])),
+        ((VIF, VIF), [VIF[::-1], VIF]),
+        ({2: 5.0, 1: 6.0}, {np.int64(1): 6, 2.0: 5}),
+        ({2: 5.0, 1: 6.0}, pd.Series({1: 6, 2: 5})),
+        ({"a": TABLE, "b": [1, 2]}, {"b": (1, 2), "a": TABLE}),
+        (pd.Series([1, 2, 3], index=list("aab")), pd.Series([3, 1, 2], index=list("baa"))),
+        (pd.Series({0.3: 1}), {0.1 + 0.2: 1}),
+        (date(2024, 1, 1), np.datetime64("2024-01-01")),
+        (DAYS, [date(2024, 1, 1), datetime(2024, 1, 2)]),
+        (pd.Series([1, 2], index=DAYS), {date(2024, 1, 2): 2, date(2024, 1, 1): 1}),
+        (pd.Series([DAYS[0], pd.NaT]), [DAYS[0], np.nan]),
+        (timedelta(seconds=2) / 3, pd.Timedelta(seconds=2) / 3),
+        (Fraction(1, 3), 1 / 3),
+        (0.1, Decimal("0.1")),
+        (np.array([1j, 2]), [1j + 1e-9, 2]),
         (smf.ols("y ~ x", DATA).fit(), smf.ols("y ~ 1 + x", DATA).fit(method="qr")),
     ],
 )
@@ -55,8 +77,23 @@ def test_as_good(expected, actual):
         (1.0, None, "`return` missing"),
         (1.0, np.nan, "NaN"),
         (1.0, "1.0", "text where a number"),
-        (1.0, 10**400, "a number"),
-        (object(), print, "where an object of type object"),
+        (1.0, 10**400, "not the expected one"),
+        (1.0, print, "an object of type builtin_function_or_method where a number"),
+        (object(), object(), "cannot compare an object of type object"),
+        ((VIF, VIF), (VIF, VIF.set_axis(["a", "c"])), "labels should be a, b"),
+        ({1: 5.0, 2: 6.0}, {0: 5.0, 1: 6.0}, "labels should be 1, 2"),
+        ({1: 5.0, 2: 6.0}, pd.Series([5, 6], index=[2, 1]), "not the expected"),
+        (date(2024, 1, 1), "2024-01-01", "text where a date"),
+        (date(2024, 1, 1), datetime(2024, 1, 1, 9), "not the expected"),
+        (timedelta(seconds=5), 5, "a number where a length of time"),
+        (5, np.timedelta64(5, "s"), "a length of time where a number"),
+        (NOON, NOON.tz_localize(None), "not the expected"),
+        (NOON, NOON.tz_convert("Asia/Tokyo"), "not the expected"),
+        (NOON, pd.NaT, "not the expected"),
+        (1.0, 1 + 1j, "not the expected"),
+        (b"a", "a", "text where"),
+        (pd.Period("2024-01", "M"), pd.Period("2024-01-01", "D"), "not the expected"),
+        (pd.Interval(0, 1), pd.Interval(0, 1, "left"), "not the expected"),
         (1 / 3, 0.33, "rounded"),
         (1.0, [1.0, 1.0], "shape (2,) where a single number"),
         (np.ones(2), np.ones((2, 1)), "shape (2, 1)"),
@@ -77,6 +114,46 @@ def test_as_good(expected, actual):
 )
 def test_different(expected, actual, message):
     assert message in compare(expected, actual)
+
+
+KINDS = {
+    "date": lambda n: date(2024, 1, n),
+    "datetime": lambda n: datetime(2024, 1, 1, 0, 0, n),
+    "time": lambda n: time(9, n),
+    "timestamp": lambda n: NOON + pd.Timedelta(seconds=n),
+    "datetime64": lambda n: np.datetime64(n, "D"),
+    "timedelta": lambda n: timedelta(days=400, seconds=n),
+    "timedelta64": lambda n: np.timedelta64(n, "h"),
+    "period": lambda n: pd.Period("2024-01", "M") + n,
+    "interval": lambda n: pd.Interval(0.5, n),
+    "decimal": lambda n: Decimal(n) / 8,
+    "fraction": lambda n: Fraction(n, 7),
+    "complex": lambda n: complex(1, n),
+    "bytes": lambda n: bytes([n]),
+    "pair": lambda n: ("a", n),
+}
+HOLDERS = {
+    "last": lambda a, b: b,
+    "nested": lambda a, b: {"found": [(1.0, a), (2.0, b)]},
+    "set": lambda a, b: {a, b},
+    "keys": lambda a, b: {a: 1.0, b: 2.0},
+    "array": lambda a, b: np.array([a, b]),
+    "series": lambda a, b: pd.Series([a, b]),
+    "categories": lambda a, b: pd.Series([a, b], dtype="category"),
+    "index": lambda a, b: pd.Series([1.0, 2], index=pd.Index([a, b])),
+    "table": lambda a, b: pd.DataFrame({"x": [1.0, 2], "found": [a, b]}),
+    "rows": lambda a, b: pd.DataFrame({"x": [1.0, 2]}, index=pd.Index([a, b])),
+    "columns": lambda a, b: pd.DataFrame([[1.0, 2]], columns=pd.Index([a, b])),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_data_is_compared_by_value_wherever_it_is(kind, holder):
+    make, hold = KINDS[kind], HOLDERS[holder]
+    expected = hold(make(1), make(2))
+    assert compare(expected, hold(make(1), make(2))) is None
+    assert compare(expected, hold(make(1), make(3))) is not None
 
 
 X, Y = [1, 2, 3], [4, 9, 5]
