@@ -1,7 +1,5 @@
 """The exercises of 08-capstone. Only `appraise` is judged on real houses."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
@@ -9,11 +7,11 @@ from matplotlib.axes import Axes
 from numpy.random import Generator
 
 from course_utils import reference
-from course_utils.exercises import AXES, Exercise, Inputs, Target
-from course_utils.lab import load
+from course_utils.exercises import AXES, Exercise, Inputs, Standards
 from course_utils.reference.arrays import Array
 
-WITHHELD = Path(__file__).parent / "ames_withheld.csv"
+from .houses import practice_houses, withheld_houses
+
 NEIGHBOURHOODS = ["Edwards", "Gilbert", "Old_Town", "Sawyer", "Somerset", "Veenker"]
 
 
@@ -343,40 +341,13 @@ def halves_alpha(
     return limits(formula, train, new, (1 - level) / 2)
 
 
-# Columns with so few values that a student might treat them as categories.
-FEW_VALUES = [
-    "overall_cond",
-    "bldg_type",
-    "full_bath",
-    "half_bath",
-    "bedroom_abvgr",
-    "totrms_abvgrd",
-    "fireplaces",
-    "garage_cars",
-]
-
-
-def houses_to_appraise(rng: Generator, ames: pd.DataFrame) -> Target:
-    """700 sales to learn from, and the other houses with their prices kept back.
-
-    Code that runs on one half of Ames must run on the other. So `train` always lacks a
-    neighbourhood but never another category, and no house has an age of zero to take the log of.
-    """
-    sales = reference.market_sales(ames, 4000).drop(columns="sale_condition")
-    sales = sales.iloc[rng.permutation(len(sales))].query("year_sold > year_built")
-    train = sales[sales["neighborhood"] != "Veenker"].head(700)
-    new = sales.drop(train.index)
-    new = new[new[FEW_VALUES].isin(train[FEW_VALUES].to_dict("list")).all(axis=1)]
-    return Target((train, new.drop(columns="sale_price")), new["sale_price"].to_numpy())
-
-
 # No two students build the same model, so the rule explains a failure, and not a list of mistakes.
 appraise = Exercise(
     reference.appraise,
-    cases={"new houses": lambda rng: houses_to_appraise(rng, pd.read_csv(WITHHELD))},
-    practice_cases={"new houses": lambda rng: houses_to_appraise(rng, load("ames"))},
+    cases={"new houses": withheld_houses},
+    practice_cases={"new houses": practice_houses},
     draws=1,
-    rule="appraisal",
+    rule=Standards(("price", "low", "high"), max_error=10, min_coverage=85, max_width=55),
     hints=[
         "You have written every step. Prepare both tables in the same way, then ask for intervals. "
         "An error about expected levels means that `new` has a category that the fit never saw.",

@@ -11,6 +11,7 @@ import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
+from sklearn.ensemble import ExtraTreesRegressor
 
 from course_utils import reference
 
@@ -173,6 +174,15 @@ def appraise__neighbourhood_averages(train, new):
     )
     terms = "np.log(gr_liv_area) + place + year_built + total_bsmt_sf + garage_area + overall_cond"
     return price_intervals__conf_int(f"np.log(sale_price) ~ {terms}", known, unknown, 0.9).round()
+
+
+def appraise__forest(train, new):
+    X, X_new = dummies(train, new)
+    y = np.log(train.sale_price)
+    forest = ExtraTreesRegressor(30, bootstrap=True, oob_score=True, random_state=0).fit(X, y)
+    low, high = np.quantile(y - forest.oob_prediction_, [0.05, 0.95])
+    logs = forest.predict(X_new)
+    return np.exp(pd.DataFrame({"price": logs, "low": logs + low, "high": logs + high}))
 
 
 def ratio_study__loop(results):
