@@ -46,7 +46,7 @@ class Confinement:
         for kind, most in [
             (resource.RLIMIT_AS, memory),
             (resource.RLIMIT_FSIZE, limits.files_mb * MEGABYTE + 1),
-            (resource.RLIMIT_NOFILE, 128),
+            (resource.RLIMIT_NOFILE, 512),
             (resource.RLIMIT_CORE, 0),
         ]:
             _, hard = resource.getrlimit(kind)

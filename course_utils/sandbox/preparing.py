@@ -6,6 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+import joblib
+import psutil
+
 import course_utils
 from course_utils.sandbox.limits import MEGABYTE
 from course_utils.sandbox.serve import serve
@@ -15,6 +18,7 @@ from course_utils.sandbox.shell import Shell
 if TYPE_CHECKING:
     from course_utils.sandbox.confine import Confinement
 
+CORES = 4
 # Pays once for the imports, fonts and lazy caches that every lab needs.
 WARM_UP = """
 import matplotlib.pyplot as plt, pandas as pd, seaborn as sns, statsmodels.api as sm
@@ -53,8 +57,11 @@ class Template:
     def _warm_up(self) -> None:
         if self._settings.access:
             from course_utils.sandbox.confine import Confinement
+            from course_utils.sandbox.parallel import keep_multiprocessing_inside
 
             self._confinement = Confinement(self._settings.access)
+            keep_multiprocessing_inside()
+        _report_few_cores()
         self._shell = Shell.start()
         if error := self._shell.execute(WARM_UP, MEGABYTE)["error"]:
             kind, message, *_ = error
@@ -71,6 +78,16 @@ class Template:
         except Exception as error:
             return str(error) or repr(error)
         return ""
+
+
+def _report_few_cores() -> None:
+    """So that a worker for each core meets the limits alike on every machine."""
+    counts = [(os, "cpu_count"), (os, "process_cpu_count"), (psutil, "cpu_count")]
+    for module, name in counts:
+        setattr(module, name, lambda logical=True: CORES)
+    vars(os)["sched_getaffinity"] = lambda pid: set(range(CORES))
+    # This backend stands in for the others, and is given their options.
+    joblib.parallel.ThreadingBackend.supports_inner_max_num_threads = True
 
 
 def _move_into(scratch: Path) -> None:
