@@ -7,7 +7,6 @@ from course_utils.integrations.nbgrader import plug_into_nbgrader
 c = get_config()  # noqa: F821
 plug_into_nbgrader(c, Path(__file__).parent)
 c.CourseDirectory.course_id = "regression"
-c.ExportApp.plugin_class = "course_utils.integrations.nbgrader_export.GradesCsv"
 
 # What one submission may use. Honest work takes under a second and a few megabytes.
 c.Limits.call_seconds = 10  # for one function, on all of its inputs

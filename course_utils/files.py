@@ -1,5 +1,6 @@
 """Small helpers for files that must be whole, and for noticing when they change."""
 
+import functools
 import hashlib
 import io
 import os
@@ -46,19 +47,24 @@ def digest(*parts: str | bytes) -> str:
     return total.hexdigest()[:32]
 
 
-def digest_folder(folder: Path, pattern: str = "*") -> str:
-    paths = [path for path in files_in(folder) if path.match(pattern)]
-    return digest(
-        *(digest(path.relative_to(folder).as_posix(), path.read_bytes()) for path in paths)
-    )
+@functools.cache
+def digest_package(name: str) -> str:
+    """The code and data of one of this package's own packages."""
+    paths = files_in(PACKAGE / name)
+    return digest(*(digest(path.name, path.read_bytes()) for path in paths))
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step, so that a kill leaves the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-    partial.replace(path)
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def write_zip(path: Path, files: Mapping[str, str | bytes], scripts: Collection[str] = ()) -> None:

@@ -11,6 +11,8 @@ import pytest
 
 from course_utils.building.cache import load_lab
 from course_utils.course.folder import Course
+from course_utils.gradebook.database import open_gradebook
+from course_utils.gradebook.editions import publish
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
 from course_utils.notebooks.cells import serialise
@@ -66,8 +68,21 @@ def submit(course, student, content, name=NOTEBOOK, lab=LAB):
 
 def grade(course, lab=LAB, **options):
     """Grade, and return each student's result."""
-    batch.grade(course, [lab], trusted=True, **options)
+    run_batch(course, lab, **options)
     return results(course, lab)
+
+
+def run_batch(course, lab=LAB, **options):
+    """What `course grade` does, less the seconds that it takes to verify the lab."""
+    [graded] = batch.grade(course, [publish_unverified(course, lab)], trusted=True, **options)
+    return graded
+
+
+def publish_unverified(course, lab=LAB):
+    compiled = load_lab(course, lab)
+    with open_gradebook(course) as gradebook:
+        publish(course, gradebook, compiled)
+    return compiled
 
 
 def results(course, lab=LAB):

@@ -1,55 +1,142 @@
 """Compiled labs, kept until something that they were made from changes."""
 
-import dataclasses
 import json
-from functools import cache
+import os
+from pathlib import Path
+from typing import Any
 
-from course_utils.course.folder import CONFIG_FILE, Course
-from course_utils.course.labs import Lab, supporting_files
-from course_utils.files import PACKAGE, digest, digest_folder, write_whole
-from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+from course_utils.building.lab_files import PRIVATE, supporting_files
+from course_utils.course.folder import Course, CourseError
+from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
+from course_utils.course.settings import CONFIG_FILE, config_files
+from course_utils.files import digest, digest_package, files_in, write_whole
+from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.editions import current_edition
+from course_utils.notebooks.skeleton import Skeleton
 
-GRADER = ("lab",)
+COMPILER = ("building", "course", "exercises", "lab", "notebooks", "reference")
 
 
-def load_lab(course: Course, name: str) -> Lab:
-    """The lab as source/ has it now. Its `version` changes with it, the limits or the grader."""
-    stamp = digest(
-        digest_folder(course.source / name),
-        (course.root / CONFIG_FILE).read_bytes(),
-        *((course.root / path).read_bytes() for path in course.config.IncludeHeaderFooter.values()),
-        *map(_code_digest, [*GRADER, "exercises", "reference"]),
-    )
+def load_lab(course: Course, name: str, afresh: bool = False) -> Lab:
+    """The lab as source/ has it now, which may not have been built."""
+    files = supporting_files(course, name)
     path = course.cache / f"{name}.json"
-    stored_stamp, _, text = (path.read_text("utf-8") if path.is_file() else "").partition("\n")
-    if stored_stamp != stamp:
-        from course_utils.building.compiling import compile_lab
-
-        text = json.dumps(dataclasses.asdict(compile_lab(course, name)))
-        write_whole(path, f"{stamp}\n{text}")
-    version = digest(
-        text,
-        *(digest(*file) for file in supporting_files(course, name).items()),
-        repr(course.limits),
-        *map(_code_digest, GRADER),
+    cached = {} if afresh else _read(path)
+    if cached.get("sources") != _sources(course, name, files, cached.get("modules", [])):
+        cached = _compile(course, name, files)
+        write_whole(path, json.dumps(cached))
+    return Lab(
+        name=name,
+        notebooks=notebooks_from_json(cached["notebooks"]),
+        practice=cached["practice"],
+        hidden=cached["hidden"],
+        files=files | {name: text.encode() for name, text in cached["checks"].items()},
+        basis=Basis(**cached["basis"]),
+        stamp=digest(cached["sources"], *cached["basis"].values()),
     )
-    data = json.loads(text)
-    notebooks = [
-        Skeleton(
-            **notebook
-            | {
-                "cells": [Cell(**cell) for cell in notebook["cells"]],
-                "items": [
-                    Item(**item | {"kind": Kind(item["kind"])}) for item in notebook["items"]
-                ],
-            }
-        )
-        for notebook in data["notebooks"]
+
+
+def last_known_lab(course: Course, name: str) -> Lab:
+    """For recognising notebooks: the lab as it is, or as last built if its source is broken."""
+    try:
+        return load_lab(course, name)
+    except CourseError:
+        with read_gradebook(course) as gradebook:
+            if edition := current_edition(gradebook, name):
+                return edition.lab
+        raise
+
+
+def compiled_from(course: Course, name: str) -> list[Path]:
+    """The course's files that a loaded lab was made from, apart from those that students get."""
+    modules = _read(course.cache / f"{name}.json")["modules"]
+    return [course.root / CONFIG_FILE, *_source_files(course, name, modules)]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, Any]:
+    from course_utils.building.compiling import compile_lab
+    from course_utils.building.release import checks_file
+
+    compiled = compile_lab(course, name)
+    modules = [os.path.relpath(path, course.root) for path in compiled.modules]
+    return {
+        "sources": _sources(course, name, files, modules),
+        "modules": modules,
+        "notebooks": notebooks_to_json(compiled.notebooks),
+        "practice": compiled.practice,
+        "hidden": compiled.hidden,
+        "checks": checks_file(compiled.practice),
+        "basis": {
+            "code": digest(*map(_code, compiled.notebooks), _digest_files(files)),
+            "declarations": _declarations(course, name, compiled.notebooks, modules),
+            "keys": _keys(compiled.hidden),
+        },
+    }
+
+
+def _sources(course: Course, name: str, files: dict[str, bytes], modules: list[str]) -> str:
+    """A digest of everything that compiling is known to read."""
+    paths = [*config_files(course.root), *_source_files(course, name, modules)]
+    ours = map(digest_package, COMPILER)
+    return digest(course.secret, _digest_files(files), _digest_paths(paths), *ours)
+
+
+def _source_files(course: Course, name: str, modules: list[str]) -> list[Path]:
+    folder = course.source / name
+    autotests = course.config.InstantiateTests.get("autotest_filename", "autotests.yml")
+    named = [autotests, *course.config.IncludeHeaderFooter.values(), *modules]
+    paths = [*sorted(folder.glob("*.ipynb")), *_private_files(folder)]
+    return [path for path in [*paths, *(course.root / path for path in named)] if path.is_file()]
+
+
+def _code(notebook: Skeleton) -> str:
+    """What runs in a student's kernel, and what it is worth."""
+    judged = {item.grade_id for item in notebook.items if item.function}
+    sources = [
+        notebook.private.get(cell.id, cell.source) if cell.is_test else cell.source
+        for cell in notebook.cells
+        if cell.kind == "code" and cell.grade_id not in judged
     ]
-    return Lab(name, notebooks, data["practice"], data["hidden"], version)
+    points = [f"{item.key} {item.kind} {item.function} {item.points}" for item in notebook.items]
+    return digest(*sources, *points)
 
 
-@cache
-def _code_digest(package: str) -> str:
-    return digest(*(digest_folder(PACKAGE / package, pattern) for pattern in ("*.py", "*.csv")))
+def _declarations(course: Course, name: str, notebooks: list[Skeleton], modules: list[str]) -> str:
+    tests = [
+        notebook.model_answer(item.grade_id)
+        for notebook in notebooks
+        for item in notebook.items
+        if item.function
+    ]
+    paths = [*_private_files(course.source / name), *(course.root / path for path in modules)]
+    return digest(*tests, _digest_paths(paths))
+
+
+def _keys(hidden: dict[str, Any]) -> str:
+    """Hints and named mistakes explain a mark, but do not decide it."""
+    explaining = ("hints", "mistakes")
+
+    def deciding(fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in fields.items() if name not in explaining}
+
+    keys = [deciding(key) | {"cases": list(map(deciding, key["cases"]))} for key in hidden.values()]
+    return digest(json.dumps(keys))
+
+
+def _private_files(lab: Path) -> list[Path]:
+    return list(files_in(lab / PRIVATE)) if (lab / PRIVATE).is_dir() else []
+
+
+def _digest_paths(paths: list[Path]) -> str:
+    return digest(*(digest(path.name, path.read_bytes()) for path in paths if path.is_file()))
+
+
+def _digest_files(files: dict[str, bytes]) -> str:
+    return digest(*(digest(name, content) for name, content in files.items()))

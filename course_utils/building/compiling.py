@@ -1,62 +1,61 @@
-"""From an instructor's notebooks to a Lab, through nbgrader's own release steps."""
+"""From an instructor's notebooks to what students get and the keys that judge their work."""
 
 import ast
-import contextlib
-import copy
 import dataclasses
-import logging
-import re
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import nbformat
-from nbgrader import preprocessors
-from nbgrader.nbgraderformat import MetadataValidator
-
+from course_utils.building.release_steps import release_notebook
 from course_utils.course.folder import Course, CourseError
-from course_utils.course.labs import Lab
+from course_utils.course.items import find_items
 from course_utils.exercises import Exercise
 from course_utils.exercises.hidden import StandIn
 from course_utils.exercises.private import inside
-from course_utils.notebooks.cells import Cell, Unreadable, parse
-from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+from course_utils.files import PACKAGE
+from course_utils.notebooks.cells import Cell, Unreadable
+from course_utils.notebooks.skeleton import Skeleton
 from course_utils.notebooks.syntax import syntax
 
-PREPARE = [
-    preprocessors.IncludeHeaderFooter,
-    preprocessors.InstantiateTests,
-    preprocessors.LockCells,
-    preprocessors.ClearOutput,
-]
-CONCEAL = [
-    preprocessors.ClearSolutions,
-    preprocessors.ClearHiddenTests,
-    preprocessors.ClearMarkScheme,
-    preprocessors.ComputeChecksums,
-]
+
+@dataclass(frozen=True)
+class Compiled:
+    """`modules` are the instructor's own files that the hidden tests imported."""
+
+    notebooks: list[Skeleton]
+    practice: dict[str, Any]
+    hidden: dict[str, Any]
+    modules: list[Path]
 
 
-def compile_lab(course: Course, name: str) -> Lab:
+def compile_lab(course: Course, name: str) -> Compiled:
+    loaded = set(sys.modules)
     with inside(course.source / name):
-        return _compile(course, name)
+        try:
+            notebooks, exercises = read_lab(course, name)
+            practice, hidden = _keys(course, name, exercises)
+        finally:
+            modules = _forget_own_modules(sys.modules.keys() - loaded)
+    return Compiled(notebooks, practice, hidden, modules)
 
 
-def _compile(course: Course, name: str) -> Lab:
-    notebooks, exercises = read_lab(course, name)
+def _keys(
+    course: Course, name: str, exercises: dict[str, Exercise]
+) -> tuple[dict[str, Any], dict[str, Any]]:
     practice, hidden = {}, {}
     for function, exercise in exercises.items():
+        named = {"name": function}
         try:
-            practice[function] = dataclasses.asdict(exercise.practice) | {"name": function}
-            hidden[function] = dataclasses.asdict(exercise.hidden(course.secret)) | {
-                "name": function
-            }
+            practice[function] = dataclasses.asdict(exercise.practice) | named
+            hidden[function] = dataclasses.asdict(exercise.hidden(course.secret)) | named
         except Exception as error:
             raise CourseError(f"{name}: the exercise {function} is broken: {error}") from error
-    return Lab(name, notebooks, practice, hidden)
+    return practice, hidden
 
 
 def read_lab(course: Course, name: str) -> tuple[list[Skeleton], dict[str, Exercise]]:
-    """A lab's notebooks, and the exercise that judges each of its functions."""
+    """A lab's notebooks, and the exercise that judges each function. Call it `inside` the lab."""
     notebooks = []
     exercises: dict[str, Exercise] = {}
     for path in sorted((course.source / name).glob("*.ipynb")):
@@ -71,74 +70,13 @@ def read_lab(course: Course, name: str) -> tuple[list[Skeleton], dict[str, Exerc
 
 
 def _skeleton(course: Course, path: Path, exercises: dict[str, Exercise]) -> Skeleton:
-    stored_ids = {cell.id for cell in parse(path.read_bytes())}
-    notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
-    if notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
-        raise ValueError("only Python notebooks can be graded")
-    notebook = _apply(PREPARE, notebook, course, path)
-    for position, cell in enumerate(notebook.cells):
-        # nbformat invents random ids for cells without, which would change every build.
-        if cell.get("id") not in stored_ids - {""}:
-            cell.id = f"cell-{position}"
-        cell.metadata.pop("execution", None)
-    MetadataValidator().validate_nb(notebook)
-    private = parse(nbformat.v4.writes(notebook).encode())
-    notebook = _apply(CONCEAL, copy.deepcopy(notebook), course, path)
-    cells = [
-        dataclasses.replace(cell, metadata=cell.metadata | {"released": cell.fingerprint})
-        for cell in parse(nbformat.v4.writes(notebook).encode())
+    released = release_notebook(course, path)
+    whole = [
+        dataclasses.replace(cell, source=released.private.get(cell.id, cell.source))
+        for cell in released.cells
     ]
-    return Skeleton(
-        name=path.stem,
-        metadata={
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-            "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        },
-        cells=cells,
-        private={
-            a.id: a.source for a, b in zip(private, cells, strict=True) if a.source != b.source
-        },
-        items=_items(path.stem, private, exercises),
-    )
-
-
-def _apply(steps: list[Any], notebook: Any, course: Course, path: Path) -> Any:
-    resources = {"metadata": {"path": str(path.parent)}}
-    with contextlib.chdir(course.root):
-        for step in steps:
-            preprocessor = step(config=course.config, log=logging.getLogger(__name__))
-            notebook, resources = preprocessor(notebook, resources)
-    return notebook
-
-
-def _items(notebook: str, cells: list[Cell], exercises: dict[str, Exercise]) -> list[Item]:
-    """Each cell with points, titled by the heading above it and tied to its answer cell."""
-    items = []
-    title = section = answer_id = ""
-    for cell in cells:
-        if cell.is_answer:
-            answer_id = cell.grade_id
-        elif cell.kind == "markdown":
-            for marks, text in re.findall(r"^(#{2,6}) +(.+)$", cell.source, re.MULTILINE):
-                title, section = text, text if marks == "##" else section
-        if not cell.has_points:
-            continue
-        function = _judged_function(cell, exercises) if cell.is_test else ""
-        defining = (c.grade_id for c in cells if c.is_answer and function in syntax(c.source).binds)
-        items.append(
-            Item(
-                notebook=notebook,
-                grade_id=cell.grade_id,
-                kind=Kind.FUNCTION if function else Kind.TEST if cell.is_test else Kind.MANUAL,
-                points=float(cell.nbgrader["points"]),
-                title=title or function or cell.grade_id,
-                section=section,
-                answer_id=next(defining, answer_id) if cell.is_test else cell.grade_id,
-                function=function,
-            )
-        )
-        title = ""
-    return items
+    items = find_items(path.stem, whole, lambda cell: _judged_function(cell, exercises))
+    return Skeleton(path.stem, released.metadata, released.cells, released.private, items)
 
 
 def _judged_function(cell: Cell, exercises: dict[str, Exercise]) -> str:
@@ -167,3 +105,17 @@ def _judged_function(cell: Cell, exercises: dict[str, Exercise]) -> str:
     assert stand_in.exercise is not None
     exercises[function] = stand_in.exercise
     return function
+
+
+def _forget_own_modules(names: set[str]) -> list[Path]:
+    """Unload the modules that are neither ours nor installed, and return their files."""
+    installed = (PACKAGE, sys.prefix, sys.base_prefix)
+    files = []
+    for name in sorted(names):
+        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        if not file or "site-packages" in file:
+            continue
+        if not any(Path(file).is_relative_to(folder) for folder in installed):
+            files.append(Path(file).resolve())
+            del sys.modules[name]
+    return files

@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from course_utils.cli import learning, lms, setup, teaching
+from course_utils.cli import lateness, learning, lms, setup, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
 from course_utils.course.folder import CourseError, find_root
@@ -38,7 +38,8 @@ COMMANDS: dict[str, list[Any]] = {
         teaching.feedback,
         lms.export,
         teaching.report,
-        teaching.extend,
+        lateness.extend,
+        lateness.penalty,
     ],
 }
 for panel, commands in COMMANDS.items():

@@ -3,12 +3,13 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.table import Table
 from rich.text import Text
 
@@ -34,6 +35,25 @@ def table(title: str, headings: list[str], rows: Iterable[Iterable[object]]) -> 
         grid.add_row(*(_plain(str(cell)) for cell in row))
     Console().print(Text("\n") + _plain(title), style="bold", soft_wrap=True)
     Console().print(grid)
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A function to call with a lab's name, how many are done, and how many there are."""
+    console = Console(stderr=True)
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    is_hidden = not console.is_terminal
+    with Progress(*columns, console=console, transient=True, disable=is_hidden) as bar:
+        tasks: dict[str, TaskID] = {}
+
+        def show(lab: str, done: int, total: int) -> None:
+            if lab not in tasks:
+                tasks[lab] = bar.add_task(lab, total=total)
+            bar.update(tasks[lab], completed=done)
+            if is_hidden and done and done % 25 == 0:
+                console.print(f"{lab}: {done} of {total}", markup=False, highlight=False)
+
+        yield show
 
 
 def shown(path: Path) -> str:

@@ -1,45 +1,24 @@
 """A course folder: its settings, and where things are in it."""
 
 import contextlib
-import dataclasses
 import fnmatch
-import json
 import os
 import secrets
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from filelock import FileLock, Timeout
-from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
 
+from course_utils.course.errors import CourseError
+from course_utils.course.settings import CONFIG_FILE, read_config, read_limits, read_options
 from course_utils.files import PACKAGE, write_whole
-from course_utils.sandbox.limits import Limits
 
-CONFIG_FILE = "nbgrader_config.py"
+__all__ = ["CONFIG_FILE", "SECRET_FILE", "Course", "CourseError", "find_root", "template"]
+
 SECRET_FILE = ".course_secret"
-# How nbgrader's commands pass on the CourseDirectory settings that they were given.
-OVERRIDES = "COURSE_DIRECTORY"
-
-Settings = TypeVar("Settings", "Options", Limits)
-
-
-class CourseError(Exception):
-    """Something that a person must put right. The message is one line that says what."""
-
-
-@dataclass(frozen=True)
-class Options:
-    """Set as `c.Grading.<name>` in nbgrader_config.py, which describes each."""
-
-    allow_unconfined: bool = False
-    skip_display_cells: bool = True
-    fork_kernels: bool = True
-    show_model_answers: bool = False
 
 
 def template() -> Path:
@@ -53,31 +32,26 @@ def find_root() -> Path | None:
 
 
 class Course:
-    """Reads nbgrader's settings itself, because importing nbgrader takes seconds."""
-
     def __init__(self, root: Path, cache: Path | None = None) -> None:
         self.root = root.resolve()
         self.cache = cache or self.root / ".course_cache"
         self.exports = self.root / "exports"
-        try:
-            self.config: Config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()
-        except Exception as error:
-            raise CourseError(f"{CONFIG_FILE} failed: {type(error).__name__}: {error}") from error
-        self._directory = self.config.CourseDirectory
-        self._directory.update(json.loads(os.environ.get(OVERRIDES, "{}")))
-        self.limits = self._settings("Limits", Limits)
-        self.options = self._settings("Grading", Options)
-        self.id: str = self._directory.get("course_id") or "default_course"
-        self.excluded = set(self._directory.get("student_id_exclude", "").split(","))
+        self.config = read_config(self.root)
+        self.limits = read_limits(self.config)
+        self.options = read_options(self.config)
+        self.is_outdated: bool = self.config.Course.get("is_outdated", False)
+        directory = self.config.CourseDirectory
+        self.id: str = directory.get("course_id") or "default_course"
+        self.excluded = set(directory.get("student_id_exclude", "").split(","))
 
-        layout = Path(self._directory.get("directory_structure", "")).parts
+        layout = Path(directory.get("directory_structure", "")).parts
         if layout not in ((), ("{nbgrader_step}", "{student_id}", "{assignment_id}")):
             raise CourseError("Only nbgrader's default directory_structure is supported.")
         self.source, self.release, self.submitted, self.autograded, self.feedback = (
-            self.root / str(self._directory.get(f"{step}_directory", step))
+            self.root / str(directory.get(f"{step}_directory", step))
             for step in ("source", "release", "submitted", "autograded", "feedback")
         )
-        url = self._directory.get("db_url", "sqlite:///gradebook.db")
+        url = directory.get("db_url", "sqlite:///gradebook.db")
         if not url.startswith("sqlite:///"):
             raise CourseError("The gradebook must be SQLite: db_url should start with sqlite:///.")
         self.gradebook: Path = self.root / url.removeprefix("sqlite:///")
@@ -92,18 +66,25 @@ class Course:
             return path.read_text("utf-8").strip()
 
     @classmethod
-    def find(cls) -> Self:
+    def find(cls, outdated_too: bool = False) -> Self:
         """The course that the working folder is in."""
         if (root := find_root()) is None:
             raise CourseError(
                 f"This is not a course folder: there is no {CONFIG_FILE} here or above. "
                 "`course init DIR` makes one."
             )
-        return cls(root)
+        course = cls(root)
+        if course.is_outdated and not outdated_too:
+            raise CourseError(
+                "This course folder was made by version 1.0. Run `course update` in it, which "
+                "keeps your edits and all grades."
+            )
+        return course
 
-    def lab_names(self, wanted: str | None = None) -> list[str]:
+    def lab_names(self, wanted: str | None = None, also: Iterable[str] = ()) -> list[str]:
         """All the labs, or those that a name, a pattern, a number or a title picks out."""
-        names = sorted({path.parent.name for path in self.source.glob("[!.]*/*.ipynb")})
+        in_source = {path.parent.name for path in self.source.glob("[!.]*/*.ipynb")}
+        names = sorted(in_source.union(also))
         if not names:
             raise CourseError(f"There are no labs in {self.source}.")
         if wanted is None:
@@ -117,6 +98,12 @@ class Course:
             if chosen:
                 return chosen
         raise CourseError(f"There is no lab {wanted!r}. The labs are: {', '.join(names)}.")
+
+    def one_lab(self, wanted: str) -> str:
+        name, *others = self.lab_names(wanted)
+        if others:
+            raise CourseError(f"{wanted!r} fits {name} and {', '.join(others)}. Name one lab.")
+        return name
 
     def submitters(self, lab: str) -> list[str]:
         """The students who have a folder for `lab` in submitted/."""
@@ -143,16 +130,3 @@ class Course:
             yield
         finally:
             lock.release()
-
-    def _settings(self, section: str, kind: type[Settings]) -> Settings:
-        defaults = dataclasses.asdict(kind())
-        for name, value in self.config[section].items():
-            setting = f"c.{section}.{name} in {CONFIG_FILE}"
-            if name not in defaults:
-                raise CourseError(f"{setting} is not one of: {', '.join(defaults)}.")
-            if isinstance(defaults[name], bool):
-                if not isinstance(value, bool):
-                    raise CourseError(f"{setting} must be True or False.")
-            elif not isinstance(value, int if name.endswith("_mb") else int | float) or value <= 0:
-                raise CourseError(f"{setting} must be a positive whole number.")
-        return kind(**self.config[section])

@@ -1,22 +1,42 @@
-"""A lab as plain data: all that grading needs, compiled from source/ once and then cached."""
+"""A lab as plain data: all that releasing and grading need, compiled from source/."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from typing import Any
 
-from course_utils.course.folder import Course
-from course_utils.files import files_in
-from course_utils.notebooks.skeleton import Item, Skeleton
+from course_utils.notebooks.cells import Cell
+from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Digests of what decides a lab's marks.
+
+    `code` covers the code cells, the points and the files that students get. Of the hidden tests,
+    `declarations` covers what the author wrote, and `keys` what running that gave. A reworded hint
+    changes only the one, and an upgrade only the other, so it takes both to make a new edition.
+    """
+
+    code: str = ""
+    declarations: str = ""
+    keys: str = ""
 
 
 @dataclass(frozen=True)
 class Lab:
-    """`practice` and `hidden` hold each function's answer key as JSON."""
+    """A lab from the gradebook has only its notebooks, which are enough to report on it.
+
+    `practice` and `hidden` hold each function's answer key as JSON. `files` are all that students
+    get besides the notebooks. `stamp` changes with anything that the lab was compiled from.
+    """
 
     name: str
     notebooks: list[Skeleton]
-    practice: dict[str, Any]
-    hidden: dict[str, Any]
-    version: str = ""
+    practice: dict[str, Any] = field(default_factory=dict)
+    hidden: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+    basis: Basis = Basis()
+    stamp: str = ""
 
     @property
     def title(self) -> str:
@@ -31,17 +51,18 @@ class Lab:
         return sum(item.points for item in self.items)
 
 
-def supporting_files(course: Course, name: str) -> dict[str, bytes]:
-    """All in a lab's source folder but its notebooks. Students get these as they are."""
-    folder = course.source / name
-    ignored = course.config.CourseDirectory.get("ignore", [])
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in files_in(folder)
-        if not path.is_relative_to(folder / "private")
-        and not any(
-            part.match(pattern)
-            for part in [path.relative_to(folder), *path.relative_to(folder).parents]
-            for pattern in ["*.ipynb", "*.pyc", *ignored]
-        )
-    }
+def notebooks_to_json(notebooks: list[Skeleton]) -> str:
+    return json.dumps(notebooks, default=_fields)
+
+
+def notebooks_from_json(text: str) -> list[Skeleton]:
+    notebooks = []
+    for stored in json.loads(text):
+        cells = [Cell(**cell) for cell in stored["cells"]]
+        items = [Item(**item | {"kind": Kind(item["kind"])}) for item in stored["items"]]
+        notebooks.append(Skeleton(**stored | {"cells": cells, "items": items}))
+    return notebooks
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}

@@ -37,26 +37,31 @@ class Upload:
         return digest(self.problem, *self.links, *files)
 
     @property
-    def marked_late(self) -> bool:
+    def marked_late(self) -> bool | None:
+        """Whether the LMS called it late. None if it did not come through `course collect`."""
         try:
-            return json.loads(self.files.get(RECEIPT_FILE, b"{}")).get("late") is True
-        except (ValueError, AttributeError):
-            return False
+            return json.loads(self.files[RECEIPT_FILE]).get("late") is True
+        except (KeyError, ValueError, AttributeError):
+            return None
 
     def timestamp(self) -> datetime | None:
         """When it was handed in, as nbgrader keeps times: in UTC, with no zone attached."""
-        if not (text := self.files.get(TIMESTAMP_FILE, b"").decode("utf-8-sig", "replace").strip()):
+        text = self.files.get(TIMESTAMP_FILE, b"").decode("utf-8-sig", "replace").strip()
+        if not text:
             return None
         try:
-            time = parser.parse(
-                text,
-                tzinfos=lambda name, offset: (
-                    offset if offset is not None else name and tz.gettz(name)
-                ),
-            )
+            time = _parse_time(text)
         except (ValueError, OverflowError):
             raise NotGradable(f"{TIMESTAMP_FILE} does not hold a date and time.") from None
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+def _parse_time(text: str) -> datetime:
+    """nbgrader ends a time with a zone, which may be a name such as America/Los_Angeles."""
+    clock, _, last_word = text.rpartition(" ")
+    if clock and last_word[0].isalpha() and (zone := tz.gettz(last_word)):
+        return parser.parse(clock).replace(tzinfo=zone)
+    return parser.parse(text, tzinfos=lambda name, offset: offset)
 
 
 def read_upload(course: Course, lab: str, student: str) -> Upload:

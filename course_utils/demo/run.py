@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from course_utils.building.cache import load_lab
+from course_utils.building.build import current_labs
 from course_utils.course.folder import CONFIG_FILE, Course, CourseError
 from course_utils.course.labs import Lab
+from course_utils.course.marks import Status
 from course_utils.demo.fictional_class import SCRIPT_FILE, STUDENTS, read_script, submissions
 from course_utils.files import digest, files_in, write_whole
-from course_utils.gradebook.database import open_gradebook, stored_time
-from course_utils.gradebook.records import Result
+from course_utils.gradebook.database import open_gradebook
+from course_utils.gradebook.lateness import set_due_date
+from course_utils.gradebook.records import Result, Standing
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
 from course_utils.pages.feedback import write_feedback
@@ -23,17 +25,16 @@ LEDGER = ".demo"
 
 
 def run_demo(
-    directory: Path, progress: batch.Progress, names: Sequence[str] = ()
-) -> tuple[list[batch.Graded], Path, Path]:
+    directory: Path, progress: batch.ShowProgress, names: Sequence[str] = ()
+) -> tuple[list[Standing], Path, Path]:
     """Every lab's results, then the last lab's report and one of its feedback pages."""
     course = _demo_course(directory)
     names = names or [n for n in course.lab_names() if (course.source / n / SCRIPT_FILE).exists()]
-    _hand_in(course, [load_lab(course, name) for name in names])
-    graded = [
-        run._replace(results=final_results(course, run.lab.name)[1])
-        for run in batch.grade(course, list(names), trusted=True, progress=progress)
-    ]
-    for lab, results, _ in graded:
+    labs = current_labs(course, list(names))
+    _hand_in(course, labs)
+    batch.grade(course, labs, trusted=True, progress=progress)
+    graded = [final_results(course, name) for name in names]
+    for lab, results in graded:
         report = write_report(course, lab, results)
         pages = write_feedback(course, lab, results)
     return graded, report, pages[max(results, key=_interest).student.id]
@@ -61,15 +62,14 @@ def _demo_course(directory: Path) -> Course:
 def _hand_in(course: Course, labs: list[Lab]) -> None:
     """Enrol the class, set one lab a week, and submit the work."""
     files: dict[Path, str] = {}
-    with course.lock(), open_gradebook(course, labs) as gradebook, gradebook.db:
+    with open_gradebook(course) as gradebook, gradebook.transaction():
         for student in STUDENTS:
             gradebook.save_student(
                 student.id, first_name=student.first_name, last_name=student.last_name
             )
         for week, lab in enumerate(labs):
             due = FIRST_DUE + timedelta(weeks=week)
-            update = "UPDATE assignment SET duedate = ? WHERE name = ?"
-            gradebook.db.execute(update, [stored_time(due), lab.name])
+            set_due_date(gradebook, lab.name, due)
             files |= submissions(lab, read_script(course.source / lab.name), due)
     ledger = course.root / LEDGER
     own = {*ledger.read_text("utf-8").split(), *map(digest, files.values())}
@@ -80,4 +80,4 @@ def _hand_in(course: Course, labs: list[Lab]) -> None:
 
 def _interest(result: Result) -> tuple[int, float]:
     """The page that best shows what feedback does has several kinds of verdict."""
-    return len({score.mark.status for score in result.scores} - {"not started"}), result.earned
+    return len({score.mark.status for score in result.scores} - {Status.NOT_STARTED}), result.earned

@@ -1,59 +1,85 @@
-"""Extensions and late penalties, kept where nbgrader keeps them."""
+"""Due dates, extensions and late penalties, kept where nbgrader keeps them."""
 
-from datetime import timedelta
+import dataclasses
+from datetime import datetime, timedelta
 
-from course_utils.building.cache import load_lab
 from course_utils.course.folder import Course, CourseError
-from course_utils.course.labs import Lab
-from course_utils.gradebook.database import Gradebook, open_gradebook, stored_time
+from course_utils.gradebook.connection import EPOCH, Gradebook, read_time, stored_time
+from course_utils.gradebook.entries import Entry, read_stored, save_entry
 from course_utils.gradebook.records import Result
-from course_utils.gradebook.results import EPOCH, read_results
 
 
-def apply_late_policy(
-    course: Course, gradebook: Gradebook, lab: Lab, results: list[Result]
-) -> None:
+def due_date(gradebook: Gradebook, lab: str) -> datetime | None:
+    rows = gradebook.run("SELECT duedate FROM assignment WHERE name = ?", lab)
+    return read_time(rows[0]["duedate"]) if rows else None
+
+
+def set_due_date(gradebook: Gradebook, lab: str, due: datetime) -> None:
+    gradebook.run("UPDATE assignment SET duedate = ? WHERE name = ?", stored_time(due), lab)
+
+
+def add_policy_penalties(course: Course, results: list[Result]) -> None:
     """Work penalties out afresh, since marks, due dates and extensions change after grading."""
-    late = [result for result in results if result.scores and result.late_by]
-    if late and (course.config.AssignLatePenalties or course.config.LateSubmissionPlugin):
-        from nbgrader.preprocessors import AssignLatePenalties
+    late = [r for r in results if r.scores and r.late_by and not r.penalty_is_by_hand]
+    if not (late and (course.config.AssignLatePenalties or course.config.LateSubmissionPlugin)):
+        return
+    from nbgrader.preprocessors import AssignLatePenalties
 
-        step = AssignLatePenalties(config=course.config)
-        policy = step.plugin_class(parent=step)
-        for result in late:
-            seconds = result.late_by.total_seconds()
-            penalty = policy.late_submission_penalty(result.student.id, result.earned, seconds)
-            result.penalty = round(min(max(penalty or 0, 0), result.earned), 2)
+    step = AssignLatePenalties(config=course.config)
+    policy = step.plugin_class(parent=step)
+    for result in late:
+        seconds = result.late_by.total_seconds()
+        penalty = policy.late_submission_penalty(result.student.id, result.earned, seconds)
+        result.penalty = round(min(max(penalty or 0, 0), result.earned), 2)
+
+
+def store_policy_penalties(gradebook: Gradebook, lab: str, results: list[Result]) -> None:
+    """Copy them to nbgrader's tables, for the formgrader. We never read them back."""
+    with gradebook.transaction():
+        everyone = read_stored(gradebook, lab)
+        for result in results:
+            stored, penalty = everyone[result.student.id], result.penalty or None
+            is_ours = result.scores and stored.penalty_by_hand is None
+            if stored.entry and is_ours and stored.penalty != penalty:
+                entry = dataclasses.replace(stored.entry, policy_penalty=penalty)
+                _store_penalty(gradebook, lab, result.student.id, penalty, entry)
+
+
+def set_penalty(gradebook: Gradebook, lab: str, student: str, points: float | None) -> None:
+    """Set a penalty by hand, in place of the late policy's. None goes back to the policy."""
+    with gradebook.transaction():
+        entry = read_stored(gradebook, lab, student)[student].entry
+        if not (entry and entry.marks):
+            raise CourseError(f"{student!r} has no graded work in {lab} to take a penalty from.")
+        entry = dataclasses.replace(entry, policy_penalty=None, held_penalty=None)
+        _store_penalty(gradebook, lab, student, points, entry)
+
+
+def extend(course: Course, gradebook: Gradebook, lab: str, student: str, by: timedelta) -> None:
+    """Give a student this long past the due date, in place of any earlier extension."""
+    known = {known.id for known in gradebook.students()}.union(course.submitters(lab))
+    if student not in known:
+        raise CourseError(f"There is no student {student!r}. `course export` lists their ids.")
+    if due_date(gradebook, lab) is None:
+        raise CourseError(
+            f"{lab} has no due date. Set one: nbgrader db assignment add {lab} --duedate=..."
+        )
+    with gradebook.transaction():
+        key = {"id": gradebook.submission_id(lab, student)}
+        extension = stored_time(EPOCH + by) if by else None
+        gradebook.put("submitted_assignment", key, extension=extension)
+
+
+def _store_penalty(
+    gradebook: Gradebook, lab: str, student: str, points: float | None, entry: Entry
+) -> None:
     # nbgrader adds up a penalty for each notebook, so each carries an equal share.
     share = """
-        UPDATE submitted_notebook SET late_submission_penalty = :share
-        WHERE late_submission_penalty IS NOT :share AND assignment_id = :submission
+        UPDATE submitted_notebook SET late_submission_penalty =
+            :points / (SELECT count(*) FROM submitted_notebook WHERE assignment_id = :submission)
+        WHERE assignment_id = :submission
     """
-    with gradebook.db:
-        gradebook.db.executemany(
-            share,
-            [
-                {
-                    "share": result.penalty / len(lab.notebooks) or None,
-                    "submission": gradebook.submission(lab, result.student.id),
-                }
-                for result in results
-                if result.scores
-            ],
-        )
-
-
-def extend(course: Course, name: str, student: str, extension: timedelta) -> None:
-    """Give a student this long past the due date, in place of any earlier extension."""
-    with course.lock(), open_gradebook(course, [lab := load_lab(course, name)]) as gradebook:
-        results = {result.student.id: result for result in read_results(course, gradebook, lab)}
-        if student not in results:
-            raise CourseError(f"There is no student {student!r}. `course export` lists their ids.")
-        if results[student].due is None:
-            raise CourseError(
-                f"{name} has no due date. Set one: nbgrader db assignment add {name} --duedate=..."
-            )
-        stored = stored_time(EPOCH + extension) if extension else None
-        with gradebook.db:
-            update = "UPDATE submitted_assignment SET extension = ? WHERE id = ?"
-            gradebook.db.execute(update, [stored, gradebook.submission(lab, student)])
+    submission = gradebook.submission_id(lab, student)
+    values = {"points": None if points is None else float(points), "submission": submission}
+    gradebook.db.execute(share, values)
+    save_entry(gradebook, lab, student, entry)

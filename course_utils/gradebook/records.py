@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import NamedTuple
 
-from course_utils.course.marks import Mark
+from course_utils.course.labs import Lab
+from course_utils.course.marks import Mark, Status
 from course_utils.notebooks.skeleton import Item
 
 
@@ -30,35 +32,66 @@ class Student:
 
 
 @dataclass(frozen=True)
+class Seen:
+    """An item as it was when a person marked it, with the comment that they left."""
+
+    mark: Mark
+    points: float
+    fingerprint: str
+    comment: str
+
+
+@dataclass(frozen=True)
 class Score:
-    """An item's points, a marker's included. They are None while a marker must look at it."""
+    """An item's points, a marker's included. They are None while a marker must look at it.
+
+    `outlived` is what the marker saw, if that has changed and they have not looked again.
+    """
 
     item: Item
     mark: Mark
     points: float | None
     comment: str = ""
-    needs_remark: bool = False
+    outlived: Seen | None = None
 
 
 @dataclass
 class Result:
-    """Only work that is graded or awaiting marks has `scores`. Times are in UTC."""
+    """Only work that is graded or awaiting marks has `scores`. Times are in UTC.
+
+    `edition` is the lab as it graded this work. `is_superseded` means that only a correction to
+    the lab has made the result out of date. `rescored` has the automatic scores, by item key,
+    that today's grader would give instead.
+    """
 
     student: Student
     state: State
+    edition: Lab | None = None
+    is_superseded: bool = False
     problem: str = ""
     notes: list[str] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
+    rescored: dict[str, float | None] = field(default_factory=dict)
     submitted: datetime | None = None
     due: datetime | None = None
     extension: timedelta = timedelta()
     marked_late: bool = False
     penalty: float = 0
+    penalty_is_by_hand: bool = False
+    penalty_waits: bool = False
+
+    @property
+    def items(self) -> list[Item]:
+        return [score.item for score in self.scores]
 
     @property
     def out_of(self) -> float:
         """The points on offer in the edition that graded this work."""
         return sum(score.item.points for score in self.scores)
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.submitted and self.due)
 
     @property
     def late_by(self) -> timedelta:
@@ -68,22 +101,36 @@ class Result:
 
     @property
     def is_late(self) -> bool:
-        """By the clock if the times are known, and otherwise by the LMS's word."""
-        return (
-            bool(self.late_by)
-            if self.submitted and self.due
-            else self.marked_late and not self.extension
-        )
+        """By the clock if the times are known. Otherwise by the LMS's word, unless it is waived."""
+        if self.is_timed:
+            return bool(self.late_by)
+        is_waived = self.penalty_is_by_hand and not self.penalty
+        return self.marked_late and not is_waived
 
     @property
     def to_remark(self) -> list[Item]:
-        """Items that were marked by hand, and whose answer or points have changed since."""
-        return [score.item for score in self.scores if score.needs_remark]
+        """Items with a person's marks or comment, which have changed since that person saw them."""
+        return [score.item for score in self.scores if score.outlived]
+
+    @property
+    def to_decide(self) -> list[str]:
+        """A sentence for each question of lateness that only the instructor can settle."""
+        if self.penalty_waits:
+            return [
+                f"The work has changed since its penalty of {self.penalty:g} was set by hand. "
+                "Confirm or change it with `course penalty`."
+            ]
+        if self.is_late and self.extension and not (self.is_timed or self.penalty_is_by_hand):
+            return [
+                "The LMS says late but gives no time, so the extension may not cover it. "
+                "Settle it with `course penalty`; 0 means on time."
+            ]
+        return []
 
     @property
     def stoppages(self) -> list[str]:
         """What the student is told about each answer that met a limit."""
-        return [score.mark.message for score in self.scores if score.mark.status == "stopped"]
+        return [s.mark.message for s in self.scores if s.mark.status is Status.STOPPED]
 
     @property
     def earned(self) -> float:
@@ -93,4 +140,13 @@ class Result:
     @property
     def total(self) -> float | None:
         """The final score. Work that is not wholly graded has none, and is never a 0."""
-        return round(self.earned - self.penalty, 2) if self.state is State.GRADED else None
+        if self.state is not State.GRADED:
+            return None
+        return round(max(self.earned - self.penalty, min(self.earned, 0)), 2)
+
+
+class Standing(NamedTuple):
+    """A lab's current edition, and each student's result."""
+
+    lab: Lab
+    results: list[Result]

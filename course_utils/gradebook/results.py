@@ -1,105 +1,96 @@
 """Where each student stands in a lab: the one reading of the gradebook that all pages share."""
 
-import json
-from collections import defaultdict
-from datetime import datetime
-from typing import Any
+from collections.abc import Iterator
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Mark
-from course_utils.course.submissions import read_upload
+from course_utils.course.submissions import Upload, read_upload
 from course_utils.files import valid_text
-from course_utils.gradebook.database import Gradebook
-from course_utils.gradebook.records import Result, Score, State, Student
+from course_utils.gradebook.connection import Gradebook
+from course_utils.gradebook.editions import Edition, read_editions
+from course_utils.gradebook.entries import Entry, Grade, Stored, read_stored
+from course_utils.gradebook.lateness import add_policy_penalties, due_date
+from course_utils.gradebook.records import Result, Score, Standing, State, Student
 from course_utils.notebooks.skeleton import Item
 
-# SQLAlchemy stores an interval as that long after this time.
-EPOCH = datetime(1970, 1, 1)
 
-
-def read_results(course: Course, gradebook: Gradebook, lab: Lab) -> list[Result]:
-    """A result for every student in the gradebook or in submitted/, before late penalties."""
-
-    def by_student(query: str) -> dict[str, Any]:
-        return {row["student"]: row for row in gradebook.db.execute(query, [lab.name])}
-
-    states = by_student("SELECT * FROM course_state WHERE lab = ?")
-    submissions = by_student("""
-        SELECT student_id AS student, timestamp, extension FROM submitted_assignment
-        JOIN assignment ON assignment.id = assignment_id WHERE name = ?
-    """)
-    [[due]] = gradebook.db.execute("SELECT duedate FROM assignment WHERE name = ?", [lab.name])
-    grades, comments = _cell_rows(gradebook, lab, "grade"), _cell_rows(gradebook, lab, "comment")
-    roster = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
-    submitters = set(course.submitters(lab.name))
-    students = {name: Student(name) for name in submitters}
-    students |= {row["id"]: Student(*row) for row in gradebook.db.execute(roster)}
+def read_standing(course: Course, gradebook: Gradebook, name: str) -> Standing:
+    """A result for every student in the gradebook or in submitted/. source/ plays no part."""
+    editions, stored = read_editions(gradebook, name), read_stored(gradebook, name)
+    due = due_date(gradebook, name)
+    submitters = set(course.submitters(name))
+    students = {student: Student(student) for student in submitters}
+    students |= {student.id: student for student in gradebook.students()}
+    can_regrade = any((course.source / name).glob("*.ipynb"))
 
     results = []
-    for name in sorted(students.keys() - course.excluded):
-        result = Result(students[name], State.MISSING, due=_time(due))
+    for student in sorted(students.keys() - course.excluded):
+        if student == valid_text(student):
+            upload = read_upload(course, name, student) if student in submitters else None
+            result = _result(students[student], stored[student], upload, editions, can_regrade)
+        else:
+            problem = "The name of this student's folder is not valid text. Rename it."
+            result = Result(Student(valid_text(student)), State.NOT_GRADABLE, problem=problem)
+        result.due = due
         results.append(result)
-        state = states.get(name)
-        if submission := submissions.get(name):
-            result.submitted = _time(submission["timestamp"])
-            result.extension = (_time(submission["extension"]) or EPOCH) - EPOCH
-        if name != (readable := valid_text(name)):
-            result.student, result.state = Student(readable), State.NOT_GRADABLE
-            result.problem = "The name of this student's folder is not valid text. Rename it."
-            continue
-        if name in submitters:
-            upload = read_upload(course, lab.name, name)
-            result.state, result.marked_late = State.OUT_OF_DATE, upload.marked_late
-            graded_as = state and (state["version"], state["fingerprint"])
-            if graded_as != (lab.version, upload.fingerprint):
-                continue
-        marks = json.loads(state["marks"]) if state else {}
-        # Otherwise the work has been archived or deleted, and what was recorded stands.
-        if state and state["problem"]:
-            result.state, result.problem = State.NOT_GRADABLE, state["problem"]
-        elif state and {item.key for item in lab.items} <= grades[name].keys() & marks.keys():
-            result.notes = json.loads(state["notes"])
-            result.scores = [
-                _score(item, Mark(**marks[item.key]), grades[name], comments[name])
-                for item in lab.items
-            ]
-            waiting = any(score.points is None for score in result.scores)
-            result.state = State.AWAITING_MARKS if waiting else State.GRADED
-        elif state and grades[name]:
-            result.state = State.OUT_OF_DATE
-    return results
+    add_policy_penalties(course, results)
+    current = (edition.lab for edition in editions.values() if edition.is_current)
+    return Standing(next(current, Lab(name, [])), results)
 
 
-def _score(item: Item, mark: Mark, grades: dict[str, Any], comments: dict[str, Any]) -> Score:
-    grade = grades[item.key]
-    manual = grade["manual_score"]
-    points = grade["auto_score"] if manual is None else manual
-    points = (
-        None
-        if grade["needs_manual_grade"] or points is None
-        else points + (grade["extra_credit"] or 0)
-    )
-    comment = comments.get(f"{item.notebook}/{item.answer_id}")
-    text = comment and comment["manual_comment"]
-    return Score(item, mark, points, text or "", needs_remark=points is None and manual is not None)
+def _result(
+    student: Student,
+    stored: Stored,
+    upload: Upload | None,
+    editions: dict[int, Edition],
+    can_regrade: bool,
+) -> Result:
+    """Without an `upload`, the work has been archived, and what was recorded stands."""
+    entry = stored.entry
+    result = Result(student, State.OUT_OF_DATE if upload else State.MISSING)
+    result.submitted, result.extension = stored.submitted, stored.extension
+    lms_word = upload.marked_late if upload else None
+    result.marked_late = bool(entry and entry.marked_late) if lms_word is None else lms_word
+    if entry is None or entry.edition not in editions:
+        return result
+    edition = editions[entry.edition]
+    if upload and upload.fingerprint != entry.fingerprint:
+        return result
+    if upload and can_regrade and not edition.is_current:
+        result.is_superseded = True
+        return result
+
+    result.edition = edition.lab
+    if entry.problem:
+        result.state, result.problem = State.NOT_GRADABLE, entry.problem
+        return result
+    result.notes, result.rescored = entry.notes, entry.rescored
+    result.scores = list(_scores(edition.lab, entry, stored))
+    if (by_hand := stored.penalty_by_hand) is not None:
+        result.penalty, result.penalty_is_by_hand = by_hand, True
+        result.penalty_waits = bool(entry.held_penalty and entry.held_penalty.points == by_hand)
+    waits = result.penalty_waits or any(score.points is None for score in result.scores)
+    result.state = State.AWAITING_MARKS if waits else State.GRADED
+    return result
 
 
-def _cell_rows(gradebook: Gradebook, lab: Lab, table: str) -> dict[str, dict[str, Any]]:
-    query = f"""
-        SELECT student_id, notebook.name || '/' || base_cell.name AS key, {table}.* FROM {table}
-        JOIN base_cell ON base_cell.id = cell_id
-        JOIN notebook ON notebook.id = base_cell.notebook_id
-        JOIN assignment ON assignment.id = notebook.assignment_id
-        JOIN submitted_notebook AS copy ON copy.id = {table}.notebook_id
-        JOIN submitted_assignment AS submission ON submission.id = copy.assignment_id
-        WHERE assignment.name = ?
-    """
-    rows: dict[str, dict[str, Any]] = defaultdict(dict)
-    for row in gradebook.db.execute(query, [lab.name]):
-        rows[row["student_id"]][row["key"]] = row
-    return rows
+def _scores(lab: Lab, entry: Entry, stored: Stored) -> Iterator[Score]:
+    for item in lab.items:
+        mark = entry.marks.get(item.key)
+        if mark is None or (mark.score is None and item.key not in stored.grades):
+            continue  # Archived work is not marked on a question that was added or removed later.
+        yield _score(item, mark, stored)
 
 
-def _time(stored: str | None) -> datetime | None:
-    return datetime.fromisoformat(stored) if stored else None
+def _score(item: Item, mark: Mark, stored: Stored) -> Score:
+    grade, outlived = stored.grades.get(item.key, Grade()), stored.outlived(item)
+    comment = "" if outlived else stored.comment_on(item)
+    if outlived and outlived.points and not item.points:
+        return Score(item, mark, 0, comment)  # Taking a question's points away drops it.
+    points = mark.score if grade.manual_score is None else grade.manual_score
+    if points is None and not item.points:
+        points = 0
+    if points is None or (outlived and grade.is_by_hand):
+        return Score(item, mark, None, comment, outlived)
+    return Score(item, mark, points + (grade.extra_credit or 0), comment, outlived)

@@ -1,28 +1,48 @@
 """A class's results as they now stand, which feedback, reports and exports all start from."""
 
-from course_utils.building.cache import load_lab
-from course_utils.course.folder import Course
-from course_utils.course.labs import Lab
-from course_utils.gradebook.database import open_gradebook
-from course_utils.gradebook.lateness import apply_late_policy
-from course_utils.gradebook.records import Result
-from course_utils.gradebook.results import read_results
+from collections.abc import Collection
+
+from course_utils.course.folder import Course, CourseError
+from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.editions import recorded_labs
+from course_utils.gradebook.records import Standing, State
+from course_utils.gradebook.results import read_standing
 
 
-def final_results(course: Course, name: str) -> tuple[Lab, list[Result]]:
-    """A lab and every student's result in it, late penalties included."""
-    with course.lock():
-        lab = load_lab(course, name)
-        with open_gradebook(course, [lab]) as gradebook:
-            results = read_results(course, gradebook, lab)
-            apply_late_policy(course, gradebook, lab, results)
-    return lab, results
+def final_results(course: Course, name: str) -> Standing:
+    with course.lock(), read_gradebook(course) as gradebook:
+        return read_standing(course, gradebook, name)
 
 
-def submitted_results(course: Course, wanted: str | None) -> list[tuple[Lab, list[Result]]]:
-    """`final_results` for each of the wanted labs that has any work, which one at least must."""
-    names = course.lab_names(wanted)
-    used = [n for n in names if course.submitters(n) or any(course.autograded.glob(f"*/{n}"))]
+def submitted_results(course: Course, wanted: str | None, student: str = "*") -> list[Standing]:
+    """The standing of each wanted lab that has any work, including labs that have been removed."""
+    with course.lock(), read_gradebook(course) as gradebook:
+        names = course.lab_names(wanted, also=recorded_labs(gradebook))
+        standings = [_settled(read_standing(course, gradebook, name), student) for name in names]
+    used = [s for s in standings if any(r.state is not State.MISSING for r in s.results)]
     if not used:
-        raise course.nothing_submitted(names)
-    return [final_results(course, name) for name in used]
+        raise course.nothing_submitted(names, student)
+    return used
+
+
+def exportable_standings(course: Course, names: Collection[str]) -> list[Standing]:
+    """The standing of each named lab, or with no names, of all that are built or have work."""
+    with course.lock(), read_gradebook(course) as gradebook:
+        recorded = recorded_labs(gradebook)
+        known = course.lab_names(also=recorded)
+        if unknown := sorted(set(names).difference(known)):
+            raise CourseError(f"There is no lab {unknown[0]!r}. The labs are: {', '.join(known)}.")
+        chosen = names or [name for name in known if name in recorded or course.submitters(name)]
+        return [_settled(read_standing(course, gradebook, name)) for name in sorted(chosen)]
+
+
+def _settled(standing: Standing, student: str = "*") -> Standing:
+    """Stop if a correction has yet to be graded, so that no caller writes blanks over grades."""
+    lab, results = standing
+    results = [result for result in results if student in ("*", result.student.id)]
+    if any(result.is_superseded for result in results):
+        raise CourseError(
+            f"{lab.name} has been corrected since its work was graded. Run `course grade` first. "
+            "Nothing was written."
+        )
+    return Standing(lab, results)

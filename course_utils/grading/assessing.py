@@ -2,9 +2,8 @@
 
 from pathlib import PurePosixPath
 
-from course_utils.building.release import checks_file
 from course_utils.course.folder import Course
-from course_utils.course.labs import Lab, supporting_files
+from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment
 from course_utils.course.recognising import Copy, Recogniser
 from course_utils.course.submissions import EXCHANGE_FILES, NotGradable, Upload
@@ -26,7 +25,7 @@ class Assessor:
             name: (Key.from_json(lab.hidden[name]), Key.from_json(lab.practice[name]))
             for name in lab.hidden
         }
-        self.files = supporting_files(course, lab.name) | checks_file(lab)
+        self.files = lab.files
         self.replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(lab.name, [])
 
     def assess(self, upload: Upload) -> Assessment:

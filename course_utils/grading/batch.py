@@ -4,129 +4,168 @@ import contextlib
 import fnmatch
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from course_utils.building.cache import load_lab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment
 from course_utils.course.submissions import EXCHANGE_FILES, Upload, read_upload
-from course_utils.files import valid_text, write_whole
-from course_utils.gradebook.database import Gradebook, open_gradebook
-from course_utils.gradebook.lateness import apply_late_policy
+from course_utils.files import digest, digest_package, valid_text, write_whole
+from course_utils.gradebook.connection import Gradebook
+from course_utils.gradebook.database import open_gradebook
+from course_utils.gradebook.editions import read_editions
+from course_utils.gradebook.entries import read_stored
+from course_utils.gradebook.lateness import store_policy_penalties
+from course_utils.gradebook.recording import Recorder
 from course_utils.gradebook.records import Result, State
-from course_utils.gradebook.results import read_results
+from course_utils.gradebook.results import read_standing
 from course_utils.grading.confining import open_sandbox
 from course_utils.sandbox.interface import KernelFault
 
 if TYPE_CHECKING:
     from course_utils.grading.assessing import Assessor
 
-Progress = Callable[[str, int, int], None]
+GRADER = ("grading", "lab", "notebooks", "sandbox", "course")
+
+ShowProgress = Callable[[str, int, int], None]
 
 
-class Graded(NamedTuple):
-    """The results of the students who were asked for, and the ids of those graded just now."""
+@dataclass(frozen=True)
+class Graded:
+    """The results of the students who were asked for, and the ids of those graded just now.
+
+    `failures` says, by student, why work that has a score could not be run again.
+    """
 
     lab: Lab
     results: list[Result]
     fresh: list[str]
+    failures: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One submission's assessment. If `has_failed`, its problem is a fault in the grader."""
+
+    student: str
+    upload: Upload
+    found: Assessment
+    has_failed: bool = False
+
+
+def submitters(course: Course, name: str, pattern: str = "*") -> set[str]:
+    """Those with work to grade in a lab, whose id is `pattern` or fits it."""
+    students = course.submitters(name)
+    chosen = {pattern} if pattern in students else set(fnmatch.filter(students, pattern))
+    return chosen - course.excluded
 
 
 def grade(
     course: Course,
-    names: list[str],
+    labs: list[Lab],
     student: str = "*",
     force: bool = False,
     jobs: int | None = None,
     trusted: bool = False,
-    progress: Progress = lambda lab, done, total: None,
+    progress: ShowProgress = lambda lab, done, total: None,
 ) -> list[Graded]:
-    """Bring the gradebook up to date with submitted/. `student` is an id or a pattern."""
-    wanted = {name: _matching(course.submitters(name), student) - course.excluded for name in names}
-    if not any(wanted.values()):
-        raise course.nothing_submitted(names, student)
-    with course.lock(), contextlib.ExitStack() as stack:
-        labs = [load_lab(course, name) for name in names if wanted[name]]
-        gradebook = stack.enter_context(open_gradebook(course, labs))
+    """Bring the gradebook up to date with submitted/. The labs are the current editions."""
+    with contextlib.ExitStack() as stack:
+        gradebook = stack.enter_context(open_gradebook(course))
         # Code runs in the kernels, so threads are enough. Spare ones cover a slow submission.
         pool = ThreadPoolExecutor(jobs or min(2 * (os.cpu_count() or 1), 16))
         stack.callback(pool.shutdown, cancel_futures=True)
-        launcher = None
+        sandbox = None
         graded = []
         for lab in labs:
-            results = _results(course, gradebook, lab, wanted[lab.name])
-            todo = [
-                r.student.id
-                for r in results
-                if r.student.id in wanted[lab.name] and (force or _is_due(course, lab, r))
-            ]
-            if todo:
-                launcher = launcher or stack.enter_context(open_sandbox(course, trusted))
+            batch = LabBatch(course, gradebook, lab, submitters(course, lab.name, student), force)
+            if todo := batch.to_record + batch.to_compare:
+                sandbox = sandbox or stack.enter_context(open_sandbox(course, trusted))
                 # Imported while the kernels' parent warms up, and never if there is no work.
                 from course_utils.grading.assessing import Assessor
 
                 progress(lab.name, 0, len(todo))
-                finished = _assess_all(pool, Assessor(course, lab, launcher), todo)
-                for done, (name, upload, assessment) in enumerate(finished, start=1):
-                    _record(course, gradebook, lab, name, upload, assessment)
+                runs = _assess_all(pool, Assessor(course, lab, sandbox), todo)
+                for done, run in enumerate(runs, start=1):
+                    batch.take(run)
                     progress(lab.name, done, len(todo))
-                results = _results(course, gradebook, lab, wanted[lab.name])
-            apply_late_policy(course, gradebook, lab, results)
-            graded.append(Graded(lab, results, todo))
+                batch.results = batch.read_results()
+            store_policy_penalties(gradebook, lab.name, batch.results)
+            graded.append(Graded(lab, batch.results, batch.to_record, batch.failures))
         return graded
 
 
-def _matching(students: list[str], pattern: str) -> set[str]:
-    return {pattern} if pattern in students else set(fnmatch.filter(students, pattern))
+class LabBatch:
+    """One lab's share of a run.
 
+    Work that is new, or whose lab was corrected, is `to_record`. A result that another grader or
+    other limits gave stands, and is `to_compare`, so that any difference can be reported.
+    """
 
-def _results(course: Course, gradebook: Gradebook, lab: Lab, students: set[str]) -> list[Result]:
-    ids = set(map(valid_text, students))
-    return [r for r in read_results(course, gradebook, lab) if r.student.id in ids]
+    def __init__(
+        self, course: Course, gradebook: Gradebook, lab: Lab, students: set[str], force: bool
+    ) -> None:
+        self.course, self.gradebook, self.lab, self.students = course, gradebook, lab, students
+        grader = digest(lab.basis.keys, repr(course.limits), *map(digest_package, GRADER))
+        self.recorder = Recorder(gradebook, read_editions(gradebook, lab.name), grader)
+        self.results = self.read_results()
+        self.scored = {result.student.id for result in self.results if result.scores}
+        stored = read_stored(gradebook, lab.name)
+        self.failures: dict[str, str] = {}
+        self.to_record, self.to_compare = [], []
+        for result in (result for result in self.results if result.student.id in students):
+            student = result.student.id
+            entry = stored[student].entry
+            is_ours = entry is not None and entry.grader == grader
+            if force or result.state is State.OUT_OF_DATE or (result.problem and not is_ours):
+                self.to_record.append(student)
+            elif result.scores and not (is_ours and self._has_notebooks(student)):
+                self.to_compare.append(student)
 
+    def read_results(self) -> list[Result]:
+        ids = set(map(valid_text, self.students))
+        standing = read_standing(self.course, self.gradebook, self.lab.name)
+        return [result for result in standing.results if result.student.id in ids]
 
-OUR_FAULT = "The grader failed, and will try again on its next run: "
+    def take(self, run: Run) -> None:
+        """The gradebook comes before the notebooks, whose absence makes the next run try again."""
+        student, folder = run.student, self.course.autograded / run.student / self.lab.name
+        if run.has_failed and student in self.scored:
+            self.failures[student] = f"{run.found.problem} The earlier score stands."
+        elif student in self.to_compare:
+            self.recorder.compare(student, run.found)
+        else:
+            for stale in (folder, self.course.feedback / student / self.lab.name):
+                shutil.rmtree(stale, ignore_errors=True)
+            self.recorder.record(student, run.upload, run.found, retry=run.has_failed)
+        if run.found.notebooks and not self._has_notebooks(student):
+            for name in run.upload.files.keys() & EXCHANGE_FILES:
+                write_whole(folder / name, run.upload.files[name])
+            for name, notebook in run.found.notebooks.items():
+                write_whole(folder / f"{name}.ipynb", notebook)
 
-
-def _is_due(course: Course, lab: Lab, result: Result) -> bool:
-    if result.state is State.OUT_OF_DATE or result.problem.startswith(OUR_FAULT):
-        return True
-    folder = course.autograded / result.student.id / lab.name
-    return bool(result.scores) and not all(
-        (folder / f"{n.name}.ipynb").exists() for n in lab.notebooks
-    )
+    def _has_notebooks(self, student: str) -> bool:
+        folder = self.course.autograded / student / self.lab.name
+        return all((folder / f"{notebook.name}.ipynb").exists() for notebook in self.lab.notebooks)
 
 
 def _assess_all(
-    pool: ThreadPoolExecutor, assessor: "Assessor", students: list[str]
-) -> Iterator[tuple[str, Upload, Assessment]]:
-    def assess(student: str) -> tuple[str, Upload, Assessment]:
+    pool: ThreadPoolExecutor, assessor: "Assessor", students: Iterable[str]
+) -> Iterator[Run]:
+    def assess(student: str) -> Run:
         upload = read_upload(assessor.course, assessor.lab.name, student)
         try:
-            return student, upload, assessor.assess(upload)
-        except KernelFault as fault:
-            raise CourseError(f"Grading stopped, because {fault}.") from fault
+            return Run(student, upload, assessor.assess(upload))
+        except (KernelFault, OSError):
+            raise
         except Exception as error:
-            return student, upload, Assessment(problem=f"{OUR_FAULT}{error!r}")
+            cause = f"{type(error).__name__}: {error}"
+            problem = f"The grader failed, and will try again on its next run ({cause})."
+            return Run(student, upload, Assessment(problem=problem), has_failed=True)
 
     # No list of futures is kept, so each result is freed as soon as it is recorded.
     for future in as_completed(pool.submit(assess, student) for student in students):
         yield future.result()
-
-
-def _record(
-    course: Course, gradebook: Gradebook, lab: Lab, student: str, upload: Upload, found: Assessment
-) -> None:
-    """The gradebook comes before the notebooks, whose absence makes the next run try again."""
-    folder = course.autograded / student / lab.name
-    for stale in (folder, course.feedback / student / lab.name):
-        shutil.rmtree(stale, ignore_errors=True)
-    time = None if found.problem else upload.timestamp()
-    gradebook.record(lab, student, upload.fingerprint, time, found)
-    for name in upload.files.keys() & EXCHANGE_FILES if found.notebooks else ():
-        write_whole(folder / name, upload.files[name])
-    for name, notebook in found.notebooks.items():
-        write_whole(folder / f"{name}.ipynb", notebook)

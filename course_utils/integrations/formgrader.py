@@ -7,21 +7,19 @@ from typing import Any
 import nbformat
 
 from course_utils.course.folder import Course
-from course_utils.notebooks.cells import DISPLAY_ONLY, parse, with_pictures
-from course_utils.notebooks.skeleton import without_markers
-from course_utils.pages.markup import inline, markdown
+from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.editions import read_editions
+from course_utils.gradebook.entries import read_stored
+from course_utils.gradebook.records import Seen
+from course_utils.notebooks.cells import DISPLAY_ONLY, with_pictures
+from course_utils.pages.markup import inline, markdown, python
 
 
 def prepare_for_marking(root: Path, notebook: Any, resources: dict[str, Any]) -> tuple[Any, Any]:
     """An nbconvert preprocessor. The rubric is added to the page, and never saved in a file."""
     if "submission_id" not in resources:
         return notebook, resources
-    source = Course(root).source / resources["assignment_id"] / f"{resources['notebook_id']}.ipynb"
-    guides = {
-        cell.grade_id: without_markers(cell.source)
-        for cell in (parse(source.read_bytes()) if source.is_file() else [])
-        if cell.has_points and cell.kind == "markdown"
-    }
+    guides, outlived = _from_the_gradebook(Course(root), resources)
     for name in ("student", "first_name", "last_name", "notebook_path"):
         resources[name] = html.escape(resources[name] or "")
 
@@ -36,8 +34,41 @@ def prepare_for_marking(root: Path, notebook: Any, resources: dict[str, Any]) ->
             cells.append(_text_cell(cell, guides))
         elif cell.outputs or DISPLAY_ONLY not in cell.metadata.get("tags", []):
             cells.append(cell)
+        if earlier := outlived.get(cell.metadata.get("nbgrader", {}).get("grade_id")):
+            cells.append(_html_cell(earlier))
     notebook.cells = cells
     return notebook, resources
+
+
+def _from_the_gradebook(
+    course: Course, resources: dict[str, Any]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """By grade_id: the marking guides, and what a marker saw of answers that have since changed."""
+    lab, student = resources["assignment_id"], resources["student"]
+    with read_gradebook(course) as gradebook:
+        stored = read_stored(gradebook, lab, student)[student]
+        edition = read_editions(gradebook, lab).get(stored.entry.edition if stored.entry else 0)
+    guides, outlived = {}, {}
+    for notebook in edition.lab.notebooks if edition else ():
+        if notebook.name != resources["notebook_id"]:
+            continue
+        prose = {cell.grade_id for cell in notebook.cells if cell.kind == "markdown"}
+        for item in notebook.items:
+            if item.grade_id in prose:
+                guides[item.grade_id] = notebook.model_answer(item.grade_id)
+            if seen := stored.outlived(item):
+                outlived[item.grade_id] = _earlier_answer(seen, item.answer_id in prose)
+    return guides, outlived
+
+
+def _earlier_answer(seen: Seen, is_prose: bool) -> str:
+    answer = markdown(seen.mark.answer) if is_prose else python(seen.mark.answer)
+    scored = "" if seen.mark.score is None else f", and scored {seen.mark.score:g} automatically"
+    return (
+        '<div class="repairs"><b>The marks above wait for you. Change them, or press Resolve.</b>'
+        f"<p>They were given when this was worth {seen.points:g}{scored}. The answer then:</p>"
+        f"{answer}</div>"
+    )
 
 
 def _text_cell(cell: Any, guides: dict[str, str]) -> Any:

@@ -3,9 +3,10 @@
 import sys
 from pathlib import Path
 
-from course_utils.building.cache import load_lab
+from course_utils.building.build import current_labs
+from course_utils.building.cache import compiled_from
 from course_utils.course.distribution import requirements
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.course.folder import SECRET_FILE, Course, CourseError
 from course_utils.files import PACKAGE, files_in, write_zip
 
 SCRIPTS = Path(__file__).parent / "templates" / "gradescope"
@@ -37,12 +38,13 @@ def _package_files() -> dict[str, bytes]:
 
 def _course_files(course: Course, lab_name: str) -> dict[str, bytes]:
     """The settings, and the lab with its compiled copy, which spares each run from compiling it."""
-    load_lab(course, lab_name)
+    [lab] = current_labs(course, [lab_name])
+    folder = course.source / lab_name
     own = [
-        course.root / CONFIG_FILE,
+        course.root / SECRET_FILE,
         course.cache / f"{lab_name}.json",
-        *files_in(course.source / lab_name),
-        *(course.root / path for path in course.config.IncludeHeaderFooter.values()),
+        *(folder / name for name in lab.files if (folder / name).is_file()),
+        *compiled_from(course, lab_name),
     ]
     # Other labs are there only to be recognised, for which the students' versions will do.
     others = {

@@ -8,7 +8,7 @@ from nbgrader.plugins import ExportPlugin
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result
-from course_utils.gradebook.standings import final_results
+from course_utils.gradebook.standings import exportable_standings
 from course_utils.lms.export import Findings
 from course_utils.lms.spreadsheets import cell, write_table
 
@@ -23,25 +23,18 @@ class GradesCsv(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         try:
-            self._export({assignment.name for assignment in gradebook.assignments})
+            self._export()
         except CourseError as error:
             self.parent.fail("%s", error)
 
-    def _export(self, recorded: set[str]) -> None:
+    def _export(self) -> None:
         course = Course(Path(self.parent.coursedir.root))
         labs, students = set(map(str, self.assignment)), set(map(str, self.student))
-        names = course.lab_names()
         findings, rows = Findings(), [COLUMNS]
-        for name in names:
-            if name in labs or (not labs and (name in recorded or course.submitters(name))):
-                lab, results = final_results(course, name)
-                results = [r for r in results if r.student.id in students or not students]
-                findings.list_blanks(lab, results)
-                rows += [_row(lab, result) for result in results]
-        findings.problems += [
-            f"{name} is left out, as it is not in {course.source.name}/."
-            for name in sorted((labs or recorded).difference(names))
-        ]
+        for lab, results in exportable_standings(course, labs):
+            results = [r for r in results if r.student.id in students or not students]
+            findings.list_blanks(lab, results)
+            rows += [_row(lab, result) for result in results]
         path = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", path)
         write_table(path, rows)
@@ -53,5 +46,6 @@ def _row(lab: Lab, result: Result) -> list[str]:
     student = result.student
     who = [student.id, student.last_name, student.first_name, student.email]
     scores = [None] * 3 if result.total is None else [result.earned, result.penalty, result.total]
-    points = ["" if number is None else str(float(number)) for number in [*scores, lab.points]]
+    out_of = result.out_of if result.scores else lab.points
+    points = ["" if number is None else str(float(number)) for number in [*scores, out_of]]
     return [*map(cell, [lab.name, result.due, result.submitted, *who]), *points]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from course_utils.course.labs import Lab
-from course_utils.course.marks import Mark
+from course_utils.course.marks import Mark, Status
 from course_utils.gradebook.records import Result, Score, Student
 from course_utils.notebooks.skeleton import Item
 
@@ -85,10 +85,10 @@ class Answers:
 
 
 class Analysis:
-    """One lab's figures. Work that has not been graded counts towards none of them."""
+    """One lab's figures. Only work that was graded on these items and points counts."""
 
     def __init__(self, lab: Lab, results: list[Result]) -> None:
-        self.graded = [result for result in results if result.scores]
+        self.graded = [r for r in results if r.scores and _marking(r.items) == _marking(lab.items)]
         self.answers = [
             Answers(item, {result.student: result.scores[column] for result in self.graded})
             for column, item in enumerate(lab.items)
@@ -137,7 +137,7 @@ def outcome(score: Score) -> str:
         return "full"
     if score.points > 0:
         return "part"
-    return "blank" if score.mark.status == "not started" else "none"
+    return "blank" if score.mark.status is Status.NOT_STARTED else "none"
 
 
 def correlation(x: list[float], y: list[float]) -> Correlation:
@@ -167,6 +167,10 @@ def histogram(totals: list[float], out_of: float) -> dict[int, int]:
     width = math.ceil((last - first + 1) / MOST_BINS)
     counts = Counter((total - first) // width for total in totals)
     return {start: counts[index] for index, start in enumerate(range(first, last + 1, width))}
+
+
+def _marking(items: list[Item]) -> list[tuple[str, float]]:
+    return [(item.key, item.points) for item in items]
 
 
 def _ranked(errors: list[Error]) -> list[Error]:

@@ -15,6 +15,7 @@ Concerns = dict[str, list[tuple[Student, str]]]
 
 
 def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
+    lab = _commonest_edition(results) or lab
     analysis = Analysis(lab, results)
     names = Counter(result.student.name for result in results)
     pages = environment()
@@ -36,14 +37,28 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
     return path
 
 
+def _commonest_edition(results: list[Result]) -> Lab | None:
+    """Archived work keeps the edition that graded it, so a class can have several."""
+    editions = [result.edition for result in results if result.scores]
+    counts = Counter(map(id, editions))
+    return max(editions, key=lambda edition: counts[id(edition)], default=None)
+
+
 def _concerns(results: list[Result], analysis: Analysis) -> Concerns:
     """Who needs the instructor's attention, the most pressing reason first."""
+    counted = {result.student for result in analysis.graded}
     concerns = {
         "Could not be graded": [(r.student, r.problem) for r in results if r.problem],
         "Waiting for `course grade`": [
             (r.student, "") for r in results if r.state is State.OUT_OF_DATE
         ],
         "To be marked again": [(r.student, item.title) for r in results for item in r.to_remark],
+        "Lateness to decide": [(r.student, what) for r in results for what in r.to_decide],
+        "Left out of the figures, as graded on another edition": [
+            (r.student, f"{r.earned:g} of {r.out_of:g}")
+            for r in results
+            if r.scores and r.student not in counted
+        ],
         "Not submitted": [(r.student, "") for r in results if r.state is State.MISSING],
         "Late": [(r.student, _lateness(r)) for r in results if r.is_late],
         "Under half marks": [

@@ -32,7 +32,7 @@ packages = ["course_utils"]
 
 def write_handout(course: Course, names: list[str]) -> Path:
     """Verify and release the labs, then pack them."""
-    labs = build(course, names)
+    labs = [built.lab for built in build(course, names)]
     welcome = Cell("welcome", "markdown", f"{WELCOME}\n\n{contents(labs)}")
     files = {
         "pyproject.toml": _project().encode(),

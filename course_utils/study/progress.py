@@ -5,7 +5,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from course_utils.course.labs import Lab
-from course_utils.course.marks import Assessment, Mark
+from course_utils.course.marks import Assessment, Mark, Status
 from course_utils.course.submissions import Upload, read_folder
 from course_utils.files import is_notebook
 from course_utils.grading.assessing import Assessor
@@ -37,7 +37,7 @@ class Progress:
         done = {
             key
             for key, mark in self.marks.items()
-            if mark.status == "right" or (mark.status == "unmarked" and mark.answer)
+            if mark.status is Status.RIGHT or (mark.status is Status.UNMARKED and mark.answer)
         }
         return [item for item in self.lab.items if item.key not in done]
 
@@ -60,7 +60,7 @@ def measure(workspace: Workspace) -> list[Progress]:
         launcher = None
         for lab in workspace.labs:
             upload = _saved_work(workspace, lab)
-            stamp = lab.version + upload.fingerprint
+            stamp = lab.stamp + upload.fingerprint
             if workspace.state["scores"].get(lab.name, {}).get("stamp") != stamp:
                 found = Assessment()
                 if not _is_untouched(lab, upload):
@@ -70,7 +70,7 @@ def measure(workspace: Workspace) -> list[Progress]:
                 scored = {"stamp": stamp, "marks": marks, "problem": found.problem}
                 workspace.state["scores"][lab.name] = scored
             scored = workspace.state["scores"][lab.name]
-            marks_by_key = {key: Mark(**mark) for key, mark in scored["marks"].items()}
+            marks_by_key = {key: Mark.from_json(mark) for key, mark in scored["marks"].items()}
             progress.append(Progress(lab, marks_by_key, scored["problem"]))
     workspace.save()
     return progress

@@ -9,7 +9,7 @@ from typing import Any, Self
 from course_utils.building.cache import load_lab
 from course_utils.building.release import release_files
 from course_utils.course.folder import Course, CourseError, find_root, template
-from course_utils.course.labs import Lab, supporting_files
+from course_utils.course.labs import Lab
 from course_utils.files import digest, write_whole
 from course_utils.lab.folder import CHECKS_FILE, SOLUTIONS_FILE
 from course_utils.notebooks.cells import Unreadable, parse, serialise
@@ -41,7 +41,7 @@ class Workspace:
             folder = next((f for f in above if (f / STATE_FILE).is_file()), Path.cwd() / "work")
         if must_exist and not folder.is_dir():
             raise CourseError("There is no work/ folder here yet. Start with `course study`.")
-        return cls(Course(root) if root else Course(template(), folder / ".cache"), folder)
+        return cls(Course.find() if root else Course(template(), folder / ".cache"), folder)
 
     def save(self) -> None:
         write_whole(self.folder / STATE_FILE, json.dumps(self.state, indent=1))
@@ -49,23 +49,23 @@ class Workspace:
     def copy_labs(self) -> None:
         """Add whatever is missing, and refresh the files that are not the learner's to edit."""
         for lab in self.labs:
-            for name, content in release_files(self.course, lab).items():
+            for name, content in release_files(lab).items():
                 path = self.folder / lab.name / name
                 if name == CHECKS_FILE or not path.exists():
                     write_whole(path, content)
                     if name.endswith(".ipynb"):
-                        self.state["copied"][lab.name] = self._edition(lab)
+                        self.state["copied"][lab.name] = self._wording(lab)
             write_whole(self.folder / lab.name / SOLUTIONS_FILE, json.dumps(_solutions(lab)))
         self.save()
 
     def is_outdated(self, lab: Lab) -> bool:
         """Whether the lab has been corrected since the learner's copy was made."""
-        return self.state["copied"].get(lab.name) != self._edition(lab)
+        return self.state["copied"].get(lab.name) != self._wording(lab)
 
     def update(self, lab: Lab) -> list[Path]:
         """Move the learner's answers into the current lab. Return where the old files are kept."""
         folder = self.folder / lab.name
-        files = supporting_files(self.course, lab.name)
+        files = _supporting_files(lab)
         for skeleton in lab.notebooks:
             path = folder / f"{skeleton.name}.ipynb"
             try:
@@ -80,13 +80,17 @@ class Workspace:
                 kept.append(next(copy for copy in copies if not copy.exists()))
                 write_whole(kept[-1], old)
                 write_whole(path, content)
-        self.state["copied"][lab.name] = self._edition(lab)
+        self.state["copied"][lab.name] = self._wording(lab)
         self.save()
         return kept
 
-    def _edition(self, lab: Lab) -> str:
+    def _wording(self, lab: Lab) -> str:
         sources = (cell.source for notebook in lab.notebooks for cell in notebook.cells)
-        return digest(*sources, *supporting_files(self.course, lab.name).values())
+        return digest(*sources, *_supporting_files(lab).values())
+
+
+def _supporting_files(lab: Lab) -> dict[str, bytes]:
+    return {name: content for name, content in lab.files.items() if name != CHECKS_FILE}
 
 
 def _solutions(lab: Lab) -> dict[str, str]:

@@ -1,0 +1,101 @@
+"""nbgrader's own steps from an instructor's notebook to the students', as the course sets them."""
+
+import contextlib
+import dataclasses
+import logging
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbconvert.preprocessors import TagRemovePreprocessor
+from nbgrader import preprocessors
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import MetadataValidator
+
+from course_utils.course.folder import Course
+from course_utils.notebooks.cells import Cell, parse
+
+CONCEALING = (
+    preprocessors.ClearSolutions,
+    preprocessors.ClearHiddenTests,
+    preprocessors.ClearMarkScheme,
+)
+# The gradebook is written when the build has passed, and errors in metadata are worded by us.
+REPLACED = (preprocessors.SaveCells, preprocessors.CheckCellMetadata)
+DEFAULT_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+# What Jupyter rewrites at each save, or fills with outputs.
+INCIDENTAL_METADATA = ("language_info", "widgets", "celltoolbar")
+
+
+@dataclasses.dataclass(frozen=True)
+class Released:
+    """`private` has, by cell id, the source that the steps concealed."""
+
+    cells: list[Cell]
+    private: dict[str, str]
+    metadata: dict[str, Any]
+
+
+def release_notebook(course: Course, path: Path) -> Released:
+    named = {cell.id for cell in parse(path.read_bytes())} - {""}
+    notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+    if notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
+        raise ValueError("only Python notebooks can be graded")
+    resources = {
+        "metadata": {"name": path.stem, "path": str(path.parent)},
+        "nbgrader": {"student": ".", "assignment": path.parent.name, "notebook": path.stem},
+    }
+    private: dict[str, str] = {}
+    with contextlib.chdir(course.root):
+        for step in _steps(course):
+            if isinstance(step, CONCEALING):
+                _name_cells(notebook, named)
+                MetadataValidator().validate_nb(notebook)
+            before = {cell.get("id"): cell.source for cell in notebook.cells}
+            notebook, resources = step(notebook, resources)
+            if isinstance(step, CONCEALING):
+                changed = (cell.id for cell in notebook.cells if cell.source != before[cell.id])
+                private = {cell_id: before[cell_id] for cell_id in changed} | private
+    _name_cells(notebook, named)
+    MetadataValidator().validate_nb(notebook)
+
+    cells = []
+    parsed = parse(nbformat.v4.writes(notebook).encode())
+    for cell, node in zip(parsed, notebook.cells, strict=True):
+        metadata = cell.metadata | {"released": cell.fingerprint}
+        metadata.pop("execution", None)
+        cells.append(dataclasses.replace(cell, metadata=metadata, outputs=node.get("outputs", [])))
+    kept = {
+        key: value for key, value in notebook.metadata.items() if key not in INCIDENTAL_METADATA
+    }
+    private = {cell.id: private[cell.id] for cell in cells if cell.id in private}
+    return Released(cells, private, DEFAULT_METADATA | kept)
+
+
+def _steps(course: Course) -> list[Any]:
+    log = logging.getLogger(__name__)
+    converter = GenerateAssignment(CourseDirectory(), config=course.config, log=log)
+    exporter = converter.exporter_class(parent=converter)
+    for step in converter.preprocessors:
+        exporter.register_preprocessor(step)
+    steps = list(exporter._preprocessors)
+    # Whoever names tags to remove means them to go, even if the step is on no list.
+    if course.config.TagRemovePreprocessor:
+        steps.append(TagRemovePreprocessor(parent=converter, enabled=True))
+    return [step for step in steps if not isinstance(step, REPLACED)]
+
+
+def _name_cells(notebook: Any, named: set[str]) -> None:
+    """nbformat invents random ids for cells without, which would change every build."""
+    taken: set[str] = set()
+    for position, cell in enumerate(notebook.cells):
+        if cell.get("id") not in named - taken:
+            cell.id = f"cell-{position}"
+            while cell.id in named:
+                cell.id += "-b"
+        taken.add(cell.id)
+    named |= taken

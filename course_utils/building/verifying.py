@@ -1,0 +1,93 @@
+"""The proof that a lab is sound: nothing leaks, its solution passes and its blank does not."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from course_utils.building.lab_files import PRIVATE
+from course_utils.building.leaks import leaks
+from course_utils.course.folder import Course
+from course_utils.course.labs import Lab
+from course_utils.course.marks import Assessment, Status
+from course_utils.course.submissions import Upload
+from course_utils.exercises.private import inside, right_answers
+from course_utils.grading.assessing import Assessor
+from course_utils.lab.keys import Key
+from course_utils.notebooks.cells import Cell, serialise
+from course_utils.notebooks.planning import idle_cells
+from course_utils.notebooks.skeleton import Kind
+
+
+def faults(course: Course, lab: Lab) -> Iterator[str]:
+    """What can be found wrong without running the notebooks."""
+    if (course.source / lab.name / PRIVATE).is_dir() and not course.config.Course.get("is_plugged"):
+        yield f"nbgrader's own commands would release {PRIVATE}/; run `course update` to stop them"
+    yield from leaks(lab)
+    for notebook in lab.notebooks:
+        cells = notebook.solved()
+        idle = idle_cells(cells, own=())
+        for cell in cells:
+            if cell.is_display_only and cell.kind == "code" and cell.id not in idle:
+                yield f"cell {cell.id} is tagged display-only, but other cells use what it defines"
+    yield from _rejected_right_answers(course, lab)
+
+
+class Trial:
+    """The instructor's solution and the released notebooks, graded as a student's would be."""
+
+    def __init__(self, lab: Lab, assessor: Assessor) -> None:
+        self.lab, self.assessor = lab, assessor
+        solved = [notebook.solved() for notebook in lab.notebooks]
+        blank = [notebook.cells for notebook in lab.notebooks]
+        with ThreadPoolExecutor() as pool:
+            self.solved, self.blank = pool.map(self._assess, [solved, blank])
+
+    def faults(self) -> Iterator[str]:
+        if problem := self.solved.problem or self.blank.problem:
+            yield problem.rstrip(".")
+            return
+        for item in self.lab.items:
+            if item.function and item.key in self.failures:
+                yield self.failures[item.key]
+            if item.function and self.blank.marks[item.key].score:
+                yield f"the released notebook already earns points for {item.grade_id}"
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """By item key, why the solution does not pass."""
+        failures = {}
+        for item in self.lab.items:
+            mark = self.solved.marks[item.key]
+            if item.kind is not Kind.MANUAL and mark.status is not Status.RIGHT:
+                why = (mark.cause or mark.message).strip().partition("\n")[0].rstrip(".")
+                failures[item.key] = f"your own solution fails {item.grade_id}: {why}"
+        return failures
+
+    @property
+    def free_points(self) -> list[str]:
+        """The ordinary tests that a blank notebook passes, which nbgrader allows."""
+        return [item.grade_id for item in self.lab.items if self.blank.marks[item.key].score]
+
+    def _assess(self, notebooks: list[list[Cell]]) -> Assessment:
+        files = {
+            f"{notebook.name}.ipynb": serialise(cells, {}).encode()
+            for notebook, cells in zip(self.lab.notebooks, notebooks, strict=True)
+        }
+        return self.assessor.assess(Upload(files))
+
+
+def _rejected_right_answers(course: Course, lab: Lab) -> list[str]:
+    rejected = []
+    with inside(course.source / lab.name):
+        try:
+            answers = right_answers()
+        except Exception as error:
+            return [f"{PRIVATE}/right_answers.py failed: {type(error).__name__}: {error}"]
+        for name, answer in answers.items():
+            function = name.partition("__")[0]
+            for keys in (lab.practice, lab.hidden) if function in lab.hidden else ():
+                key = Key.from_json(keys[function])
+                verdict = key.verdict(key.run(answer))
+                if verdict.status is not Status.RIGHT:
+                    why = verdict.message.rstrip(".")
+                    rejected.append(f"{name} in {PRIVATE}/right_answers.py does not pass: {why}")
+    return rejected

@@ -1,0 +1,46 @@
+"""What `course grade` says about a lab when it has finished."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from course_utils.cli.printing import say, table
+from course_utils.gradebook.records import Result
+from course_utils.grading.batch import Graded
+
+
+def summarise(graded: Graded) -> int:
+    """Print a lab's counts and what to look at. Return how many cannot wait."""
+    results, run = graded.results, len(graded.fresh)
+    counts = Counter(result.state for result in results)
+    states = ", ".join(f"{count} {state}" for state, count in counts.items())
+    say(f"{graded.lab.name}: {run} run, {len(results) - run} unchanged. Now {states}.")
+
+    fresh = [result for result in results if result.student.id in graded.fresh]
+    if notes := [(r.student.id, note) for r in fresh for note in [*r.notes, *r.stoppages]]:
+        table("Graded, with notes", ["Student", "Note"], notes)
+    if changes := [(r.student.id, change) for r in results for change in _rescorings(r)]:
+        title = "The grader would now score these differently. `course grade --force` applies it"
+        table(title, ["Student", "Change"], changes)
+    urgent = [(result.student.id, why) for result in results for why in _concerns(result)]
+    urgent += graded.failures.items()
+    if urgent:
+        table("Needs attention", ["Student", "Why"], urgent)
+    return len(urgent)
+
+
+def _rescorings(result: Result) -> Iterator[str]:
+    def points(score: float | None) -> str:
+        return "no automatic score" if score is None else f"{score:g}"
+
+    for score in result.scores:
+        if score.item.key in result.rescored:
+            new = result.rescored[score.item.key]
+            yield f"{score.item.title}: {points(new)} in place of {points(score.mark.score)}"
+
+
+def _concerns(result: Result) -> Iterator[str]:
+    if result.problem:
+        yield f"Not graded. {result.problem}"
+    for item in result.to_remark:
+        yield f"{item.title} has changed since it was marked. Mark it again."
+    yield from result.to_decide
