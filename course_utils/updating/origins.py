@@ -24,11 +24,8 @@ def origins(course: Course, shipped: dict[str, Files]) -> dict[str, Base]:
     """
     bases = {}
     for folder in lab_folders(course.source):
-        base = (
-            read_base(folder)
-            or _first_base(course, folder, shipped)
-            or _empty_base(folder, shipped)
-        )
+        base = read_base(folder) or _first_base(course, folder, shipped)
+        base = base or _empty_base(folder, shipped)
         if base and base.shipped_name in shipped:
             bases[folder.name] = base
     not_renamed = {name for name, base in bases.items() if name == base.shipped_name}

@@ -34,12 +34,13 @@ def connected_config(text: str) -> str:
     text = OLD_EXPORT_SETTING.sub("", text)
     for old, new in OLD_NAMES.items():
         text = text.replace(old, new)
-    if "plug_into_nbgrader" in text:
+    module = ast.parse(text.encode(errors="surrogateescape"))
+    if "plug_into_nbgrader" in ast.unparse(module):  # Which has no comments.
         return text
-    lines = text.splitlines(keepends=True)
-    start = _end_of_preamble(text)
-    plug = PLUG if start else PLUG.lstrip()
-    return "".join([*lines[:start], _with_line_ends_of(text, plug), *lines[start:]])
+    lines = text.split("\n")
+    start = _end_of_preamble(module, lines)
+    lines.insert(start, _with_line_ends_of(text, PLUG if start else PLUG.lstrip())[:-1])
+    return "\n".join(lines)
 
 
 def completed_gitignore(text: str, shipped: str) -> str:
@@ -51,10 +52,13 @@ def completed_gitignore(text: str, shipped: str) -> str:
     return text + _with_line_ends_of(text, addition if text else addition.lstrip())
 
 
-def _end_of_preamble(text: str) -> int:
-    """The last line of the docstring and of any `__future__` imports, which must come first."""
+def _end_of_preamble(module: ast.Module, lines: list[str]) -> int:
+    """The last line of what must come first: the encoding, the docstring and `__future__`."""
     end = 0
-    for statement in ast.parse(text).body:
+    for number, line in enumerate(lines[:2], start=1):
+        if re.match(r"#!|#.*coding[:=]", line):
+            end = number
+    for statement in module.body:
         match statement:
             case ast.Expr(ast.Constant(str())) | ast.ImportFrom("__future__"):
                 end = statement.end_lineno or statement.lineno

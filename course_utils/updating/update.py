@@ -46,7 +46,9 @@ def update_course(
         # In the package's own checkout, the labs are the shipped ones and git does the merging.
         followed = {} if is_checkout(course, template) else origins(course, shipped)
         named = _named(course, template, wanted, followed) if wanted else []
-        if not course.is_outdated:
+        if course.is_outdated:
+            _migrate_gradebook(course)
+        else:
             _connect(course, template, update)  # First, or nbgrader would release a new private/.
         if not is_checkout(course, template):
             _merge_labs(course, shipped, followed, named, keep, update)
@@ -54,7 +56,6 @@ def update_course(
             _declare_borrowed_exercises(course, shipped, update)
         _write_changes(update)
         if course.is_outdated and not update.labs_that_are(LabState.CONFLICT):
-            _migrate_gradebook(course, update.backup)
             _connect(course, template, update)
     return update
 
@@ -127,9 +128,9 @@ def _write_changes(update: Update) -> None:
         write_whole(update.backup.folder / CHANGES_FILE, "\n".join(lines))
 
 
-def _migrate_gradebook(course: Course, backup: Backup) -> None:
+def _migrate_gradebook(course: Course) -> None:
+    """Opening it migrates it and keeps a copy. That reads the labs, so it precedes the merge."""
     if course.gradebook.is_file():
-        backup.keep(course.gradebook)
         with open_gradebook(course):
             pass
 
