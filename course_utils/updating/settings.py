@@ -2,8 +2,11 @@
 
 import ast
 import re
+from pathlib import Path
 
-from course_utils.updating.backups import BACKUPS
+from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.files import write_whole
+from course_utils.updating.backups import BACKUPS, Backup
 
 MODULE = "course_utils.integrations.nbgrader"
 PLUG = f"""
@@ -29,14 +32,40 @@ OLD_NAMES = {
 OUR_FILES = ("/.course", f"/{BACKUPS}/", "/attempts/", "/reports/", "/exports/")
 
 
-def connected_config(text: str) -> str:
-    """The same settings, in a file that calls today's `plug_into_nbgrader`."""
+def update_settings(course: Course, template: Path, backup: Backup) -> list[str]:
+    """Rewrite those of an outdated or plain nbgrader course. Return the changed files' names."""
+    if _is_connected(course):
+        return []
+    config, gitignore = course.root / CONFIG_FILE, course.root / ".gitignore"
+    rewritten = upgraded_config if course.is_outdated else plugged_config
+    # The configuration goes last, since it marks the job as done.
+    texts = {
+        gitignore: completed_gitignore(_read(gitignore), _read(template / ".gitignore")),
+        config: rewritten(_read(config)),
+    }
+    changed = [path for path, text in texts.items() if text != _read(path)]
+    for path in changed:
+        backup.keep(path)
+        write_whole(path, texts[path].encode(errors="surrogateescape"))
+    if not _is_connected(Course(course.root)):
+        raise CourseError(
+            f"{CONFIG_FILE} must call plug_into_nbgrader(c, Path(__file__).parent), imported "
+            f"from {MODULE}. Make it do so, and run `course update` again."
+        )
+    return [path.name for path in changed]
+
+
+def upgraded_config(text: str) -> str:
+    """The settings of version 1.0.0, with today's names."""
     text = OLD_EXPORT_SETTING.sub("", text)
     for old, new in OLD_NAMES.items():
         text = text.replace(old, new)
+    return text
+
+
+def plugged_config(text: str) -> str:
+    """The call comes first, so that the course's own settings have the last word."""
     module = ast.parse(text.encode(errors="surrogateescape"))
-    if "plug_into_nbgrader" in ast.unparse(module):  # Which has no comments.
-        return text
     lines = text.split("\n")
     start = _end_of_preamble(module, lines)
     lines.insert(start, _with_line_ends_of(text, PLUG if start else PLUG.lstrip())[:-1])
@@ -50,6 +79,15 @@ def completed_gitignore(text: str, shipped: str) -> str:
         return text
     addition = "\n".join(["", "# Written by `course`", *missing, ""])
     return text + _with_line_ends_of(text, addition if text else addition.lstrip())
+
+
+def _is_connected(course: Course) -> bool:
+    return course.config.Course.get("is_plugged", False) and not course.is_outdated
+
+
+def _read(path: Path) -> str:
+    """With its line ends as they are."""
+    return path.read_bytes().decode("utf-8-sig", "surrogateescape") if path.is_file() else ""
 
 
 def _end_of_preamble(module: ast.Module, lines: list[str]) -> int:

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.course.folder import Course, CourseError
 from course_utils.files import write_whole
 from course_utils.gradebook.database import open_gradebook
 from course_utils.updating.backups import Backup
@@ -16,7 +16,7 @@ from course_utils.updating.lab_files import Files, differences, read_files
 from course_utils.updating.labs import LabState, LabUpdate, update_lab, write_files
 from course_utils.updating.merging import Side
 from course_utils.updating.origins import lab_folders, origins, shipped_labs
-from course_utils.updating.settings import completed_gitignore, connected_config
+from course_utils.updating.settings import update_settings
 
 CHANGES_FILE = "changes.diff"
 
@@ -49,14 +49,15 @@ def update_course(
         if course.is_outdated:
             _migrate_gradebook(course)
         else:
-            _connect(course, template, update)  # First, or nbgrader would release a new private/.
+            # Before any lab arrives, or nbgrader's own commands would release its private/.
+            update.settings = update_settings(course, template, update.backup)
         if not is_checkout(course, template):
             _merge_labs(course, shipped, followed, named, keep, update)
         if course.is_outdated or not named:
             _declare_borrowed_exercises(course, shipped, update)
         _write_changes(update)
         if course.is_outdated and not update.labs_that_are(LabState.CONFLICT):
-            _connect(course, template, update)
+            update.settings = update_settings(course, template, update.backup)
     return update
 
 
@@ -133,26 +134,3 @@ def _migrate_gradebook(course: Course) -> None:
     if course.gradebook.is_file():
         with open_gradebook(course):
             pass
-
-
-def _connect(course: Course, template: Path, update: Update) -> None:
-    config, gitignore = course.root / CONFIG_FILE, course.root / ".gitignore"
-    connected = connected_config(_read(config))
-    if connected == _read(config) and not course.is_outdated:
-        return
-    ignoring = completed_gitignore(_read(gitignore), _read(template / ".gitignore"))
-    for path, text in ((gitignore, ignoring), (config, connected)):
-        if text != _read(path):
-            update.backup.keep(path)
-            write_whole(path, text.encode(errors="surrogateescape"))
-            update.settings.append(path.name)
-    if Course(course.root).is_outdated:
-        raise CourseError(
-            f"{CONFIG_FILE} still uses course_utils.grading.plugin. "
-            "Import plug_into_nbgrader from course_utils.integrations.nbgrader instead."
-        )
-
-
-def _read(path: Path) -> str:
-    """With its line ends as they are."""
-    return path.read_bytes().decode("utf-8-sig", "surrogateescape") if path.is_file() else ""

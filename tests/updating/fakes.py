@@ -8,6 +8,7 @@ from course_utils.course.folder import CONFIG_FILE
 from course_utils.updating.lab_files import read_files
 from tests.support import ROOT
 
+BIAS = "def f(y, p):\n ### BEGIN SOLUTION\n return (p - y).mean()\n ### END SOLUTION"
 HINTS = "nudge = 'Look.'\n\nidea = 'Think.'\n\noutline = 'Add.'\n"
 
 
@@ -68,3 +69,17 @@ def editing(path):
 
 def snapshot(folder):
     return {name: data for name, data in read_files(folder, "*").items() if name != ".course.lock"}
+
+
+def judged_lab(test, solution=BIAS):
+    """A notebook with one exercise, `f`, whose hidden `test` may call `grade`."""
+    answer = {"grade": False, "grade_id": "f", "locked": False, "solution": True}
+    graded = {"grade": True, "grade_id": "f-test", "locked": True, "solution": False, "points": 2}
+    hidden = f"from course_utils.exercises import grade\n{test}"
+    checking = f"check(f)\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
+    cells = [
+        cell("setup", "from course_utils.lab import check", "code"),
+        cell("f", solution, "code", nbgrader=answer | {"schema_version": 3}),
+        cell("f-test", checking, "code", nbgrader=graded | {"schema_version": 3}),
+    ]
+    return {"own.ipynb": json.dumps(lesson() | {"cells": cells}).encode()}

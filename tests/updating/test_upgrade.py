@@ -1,7 +1,6 @@
 """`course update` in a folder made by version 1.0.0, and in a plain nbgrader course."""
 
 import csv
-import json
 import shutil
 from pathlib import Path
 
@@ -16,9 +15,9 @@ from course_utils.updating.first_release import first_base, first_labs
 from course_utils.updating.lab_files import differences
 from course_utils.updating.labs import read_lab, write_files
 from course_utils.updating.origins import shipped_labs
-from course_utils.updating.settings import connected_config
+from course_utils.updating.settings import plugged_config
 from tests.support import FIXTURES, LAB, ROOT, command
-from tests.updating.fakes import add_lab, cell, cells_of, editing, lesson, replace, snapshot
+from tests.updating.fakes import add_lab, cells_of, editing, judged_lab, replace, snapshot
 
 SIX = "06-bias-variance"
 NOTEBOOK = f"{SIX}/bias-variance.ipynb"
@@ -55,23 +54,7 @@ def scores(root):
 
 
 def own_lab(test, imports="from course_utils import reference"):
-    graded = {"grade": True, "grade_id": "f-test", "points": 2, "locked": True, "solution": False}
-    answer = {"grade": False, "grade_id": "f", "locked": False, "solution": True}
-    solution = (
-        "def f(y, p):\n ### BEGIN SOLUTION\n return (p - y).mean()\n ### END SOLUTION"
-    )
-    hidden = f"{imports}\nfrom course_utils.exercises import grade\n\n{test}"
-    cells = [
-        cell("setup", "from course_utils.lab import check", "code"),
-        cell("f", solution, "code", nbgrader=answer | {"schema_version": 3}),
-        cell(
-            "f-test",
-            f"check(f)\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS",
-            "code",
-            nbgrader=graded | {"schema_version": 3},
-        ),
-    ]
-    return {"own.ipynb": json.dumps(lesson() | {"cells": cells}).encode()}
+    return judged_lab(f"{imports}\n{test}")
 
 
 def test_recorded_scores_export_before_the_update_after_it_and_after_grading(old):
@@ -208,18 +191,15 @@ def test_the_digests_describe_the_first_release(old):
         "#!/bin/python\n# coding: utf-8\n# plug_into_nbgrader(c)\nc.Mine.kept = 'é'\n",
     ],
 )
-def test_any_configuration_is_plugged_in_once(tmp_path, text):
-    connected = connected_config(text)
+def test_any_configuration_can_be_plugged_in(tmp_path, text):
+    connected = plugged_config(text)
     (tmp_path / CONFIG_FILE).write_bytes(connected.encode())
     config = Course(tmp_path).config
     assert (config.Mine.kept, config.CourseDirectory.root) == ("é", str(tmp_path))
-    assert connected_config(connected) == connected
     assert connected.count("\r") in (0, connected.count("\n"))
 
 
-@pytest.mark.parametrize(
-    "settings", [None, "c.CourseDirectory.course_id = 'x'\n"]
-)
+@pytest.mark.parametrize("settings", [None, "c.CourseDirectory.course_id = 'x'\n"])
 def test_a_plain_nbgrader_course_gets_only_the_labs_that_it_names(
     run, shipped, tmp_path, monkeypatch, settings
 ):
