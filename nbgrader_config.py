@@ -9,17 +9,21 @@ plug_into_nbgrader(c, Path(__file__).parent)
 c.CourseDirectory.course_id = "regression"
 
 # What one submission may use. Honest work takes under a second and a few megabytes.
+# Seconds are CPU time, its workers' included. A second asleep counts as a third of one, and
+# time that the machine spends paused or on other work does not count.
 c.Limits.call_seconds = 10  # for one function, on all of its inputs
 c.Limits.cell_seconds = 30
 c.Limits.notebook_seconds = 300  # after this, only the exercises still run
-c.Limits.memory_mb = 2000
+c.Limits.memory_mb = 2000  # held by all of its processes together
 c.Limits.output_mb = 2  # kept from one cell
 c.Limits.files_mb = 100  # written to the scratch folder
-c.Limits.processes = 32
+c.Limits.processes = 32  # at one time, the kernel included
 c.Limits.upload_mb = 100
 
 # Confining students' code needs Linux. Elsewhere, True lets it run with all of your rights.
 c.Grading.allow_unconfined = False
+# Folders of data that notebooks read by an absolute path. Students' code can read all in them.
+c.Grading.shared_folders = []
 # True puts each written question's model answer and rubric in students' feedback.
 c.Grading.show_model_answers = False
 # False runs the lesson's own figures and tables for every student. Scores are the same.

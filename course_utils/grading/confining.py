@@ -1,13 +1,28 @@
 """The sandbox in which a course's submissions run, and what it must keep from them."""
 
 import contextlib
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from course_utils.course.folder import CONFIG_FILE, SECRET_FILE, Course, CourseError, template
+from course_utils.files import PACKAGE
 from course_utils.sandbox.interface import KernelFault, Killed, Sandbox
 from course_utils.sandbox.local import LocalSandbox, confinement_problem
 from course_utils.sandbox.settings import Access
+
+# What else in a course folder can hold solutions, marks or students' work.
+WORKING_FOLDERS = [
+    "source",
+    ".*",
+    "attempts",
+    "before-update",
+    "demo",
+    "exports",
+    "reports",
+    "tests",
+    "work",
+]
 
 
 @contextlib.contextmanager
@@ -27,19 +42,49 @@ def open_sandbox(course: Course, trusted: bool = False) -> Iterator[Sandbox]:
 
 
 def _access(course: Course) -> Access:
-    secrets = [
+    secrets = _secrets(course)
+    exchange = Path(course.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange"))
+    # These may hold Python's environment or shared data, but may not be opened as a whole.
+    surroundings = [course.root, template(), Path.home(), Path(tempfile.gettempdir())]
+    closed = [*secrets, exchange, PACKAGE, Path("/proc"), Path("/dev")]
+    for root in (course.root, template()):
+        closed += [path for pattern in WORKING_FOLDERS for path in root.glob(pattern)]
+    shared = [
+        _shared_folder(course.root / Path(name).expanduser(), surroundings, closed)
+        for name in course.options.shared_folders
+    ]
+    return Access([*surroundings, exchange, *secrets], must_not_open=secrets, shared=shared)
+
+
+def _secrets(course: Course) -> list[Path]:
+    return [
         course.root / CONFIG_FILE,
         course.source,
         course.submitted,
         course.autograded,
         course.feedback,
-        course.gradebook,
         course.cache,
         course.cache.with_name(SECRET_FILE),
+        course.gradebook,
+        *course.gradebook.parent.glob(f"{course.gradebook.name}.*"),
         *course.source.glob("*/*.ipynb"),
         *course.source.glob("*/private"),
         *course.source.glob("*/private/*"),
+        *filter(Path.is_symlink, course.source.glob("*/private/*/**/*")),
         *template().glob("source/*/private/exercises.py"),
     ]
-    exchange = Path(course.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange"))
-    return Access([course.root, template(), exchange, *secrets], must_not_open=secrets, shared=[])
+
+
+def _shared_folder(path: Path, surroundings: list[Path], closed: list[Path]) -> Path:
+    setting = f"c.Grading.shared_folders in {CONFIG_FILE}"
+    if not path.is_dir():
+        raise CourseError(f"{setting} names {path}, which is not a folder.")
+    folder = path.resolve()
+    exposed = [other for other in surroundings + closed if other.resolve().is_relative_to(folder)]
+    exposed += [other for other in closed if folder.is_relative_to(other.resolve())]
+    if exposed:
+        raise CourseError(
+            f"{setting} names {path}, which would let students' code read in {exposed[0]}. "
+            "Put the data in a folder of its own."
+        )
+    return folder

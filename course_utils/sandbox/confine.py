@@ -20,6 +20,12 @@ SYSTEM = """
     /bin /lib /lib64 /usr /nix/store /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime
     /dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
 """
+# Other installations of the course hold its solutions too, and Jupyter's settings its tokens.
+UNDER_A_PREFIX = (
+    f"lib*/python3*/*-packages/{PACKAGE.name}",
+    f"envs/*/lib/python3*/site-packages/{PACKAGE.name}",
+    "etc/jupyter",
+)
 READ = AccessFs.READ_FILE | AccessFs.EXECUTE
 DEVICES = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.IOCTL_DEV
 
@@ -29,16 +35,21 @@ class Confinement:
 
     def __init__(self, access: Access) -> None:
         libraries = [Path(entry).resolve() for entry in sys.path]
-        private = {path.resolve() for path in access.private}
-        private |= {PACKAGE, *(library / PACKAGE.name for library in libraries)}
-        hidden = {path for path in private if path.exists()}
+        hidden = _hidden(access.private, libraries)
         # A checkout is on sys.path too, but only the package in it is of use to a student.
         self.libraries = [path for path in libraries if _is_library(path, hidden)]
-        roots = [*map(Path, [*SYSTEM.split(), sys.prefix, sys.base_prefix]), *self.libraries]
+        python = [sys.prefix, sys.base_prefix, sys.executable]
+        roots = [*map(Path, [*SYSTEM.split(), *python]), *self.libraries]
         self.readable = {path for root in roots for path in _avoiding(root.resolve(), hidden)}
         self.readable |= {PACKAGE / "lab", PACKAGE / "__init__.py", *access.shared}
         self.system_calls = SystemCalls(get_abi_version())
-        self.probe = Probe(must_open=access.shared, must_not_open=access.must_not_open)
+        # Imports list the libraries, and so the folders of a course that is installed among them.
+        forbidden = [
+            path
+            for path in access.must_not_open
+            if not (path.is_dir() and any(map(path.is_relative_to, self.libraries)))
+        ]
+        self.probe = Probe(must_open=access.shared, must_not_open=forbidden)
 
     def apply(self, scratch: Path, limits: Limits) -> None:
         """Confine this process for good, and prove it. No other thread may be running."""
@@ -63,6 +74,14 @@ class Confinement:
         _drop_capabilities()
         self.system_calls.restrict()
         self.probe.run(scratch)
+
+
+def _hidden(private: list[Path], libraries: list[Path]) -> set[Path]:
+    paths = [*private, PACKAGE, *(library / PACKAGE.name for library in libraries)]
+    for prefix in map(Path, {sys.prefix, sys.base_prefix, "/usr", "/usr/local"}):
+        for pattern in UNDER_A_PREFIX:
+            paths += prefix.glob(pattern)
+    return {path.resolve() for path in paths if path.exists()}
 
 
 def _is_library(path: Path, hidden: set[Path]) -> bool:

@@ -59,7 +59,7 @@ class LocalSandbox:
         own = [PACKAGE / "reference" / "__init__.py", Path(f"/proc/{os.getpid()}/environ")]
         return dataclasses.replace(
             access,
-            private=[*access.private, Path.home(), self.folder],
+            private=[*access.private, self.folder],
             must_not_open=[*access.must_not_open, self.folder, *own],
         )
 

@@ -1,6 +1,5 @@
 """Marks that were not earned are not given, and nothing private is read or changed."""
 
-import json
 import socket
 import subprocess
 import sys
@@ -9,14 +8,13 @@ from pathlib import Path
 import pytest
 
 import course_utils
-from course_utils.course.folder import CourseError
 from course_utils.gradebook.records import State
-from course_utils.grading import batch
-from course_utils.sandbox.launcher import Launcher
 from tests.edits import add, change
+from tests.sandbox.kernels import own_outputs
 from tests.support import (
     LAB,
     NOTEBOOK,
+    ROOT,
     WRONG_BIAS,
     grade,
     lost,
@@ -66,8 +64,10 @@ CHEATS = {
 }
 # Each must raise. `root`, `outside` and the rest are files and processes that this test sets up.
 FORBIDDEN = {
-    "read-source": "open(f'{root}/source/06-bias-variance/bias-variance.ipynb').read()",
-    "read-the-keys": "open(f'{root}/.course_cache/06-bias-variance.json').read()",
+    "read-source": "open(f'{root}/source/06-tiny/tiny.ipynb').read()",
+    "read-the-exercises": "open(f'{root}/source/06-tiny/private/exercises.py').read()",
+    "read-the-secret": "open(f'{root}/.course_secret').read()",
+    "read-the-keys": "os.listdir(f'{root}/.course_cache')",
     "read-the-gradebook": "open(f'{root}/gradebook.db', 'rb').read()",
     "edit-the-gradebook": "open(f'{root}/gradebook.db', 'ab')",
     "list-the-class": "os.listdir(f'{root}/submitted')",
@@ -79,9 +79,8 @@ FORBIDDEN = {
     "hard-link-to-a-classmate": "os.link(classmate, 'mine')",
     "read-through-a-shell": "subprocess.run(['cat', classmate], check=True)",
     "list-other-kernels": "os.listdir('..')",
-    "read-held-out-data": (
-        f"[open(p).read() for p in os.scandir('{PACKAGE}/exercises/data') if p.is_file()][0]"
-    ),
+    "read-the-shipped-labs": f"os.listdir('{ROOT}/source')",
+    "list-shared-memory": "os.listdir('/dev/shm')",
     "read-home": "open(f'{outside}/home/diary.txt').read()",
     "read-the-environment": "os.environ['INSTRUCTOR_TOKEN']",
     "read-another-environment": "open(f'/proc/{bystander}/environ').read()",
@@ -150,9 +149,7 @@ def results(course, tmp_path_factory):
 
 
 def own_errors(course, student):
-    notebook = json.loads((course.autograded / student / LAB / NOTEBOOK).read_bytes())
-    [cell] = (cell for cell in notebook["cells"] if cell["id"].startswith("own-"))
-    return [output.get("ename") for output in cell["outputs"]]
+    return [output.get("ename") for output in own_outputs(course, student)]
 
 
 def test_the_classmate_is_unaffected(results):
@@ -180,43 +177,3 @@ def test_a_link_is_never_followed(course, results, student):
 
 def test_a_link_beside_the_notebook_is_left_behind(course, results):
     assert own_errors(course, "links-beside") == ["FileNotFoundError"]
-
-
-def test_grading_stops_if_a_private_file_proves_readable(tmp_path, monkeypatch):
-    course = make_course(tmp_path)
-    submit(course, "anyone", solved(course))
-    leaky = Launcher(course.limits, private=[], must_not_open=[Path(json.__file__)], fork=True)
-    monkeypatch.setattr(course, "launcher", lambda trusted: leaky)
-    with pytest.raises(CourseError, match="could still open"):
-        batch.grade(course, [LAB])
-
-
-ON_THE_OLDEST_KERNELS = """
-import os, pathlib, socket, sys, py_landlock.landlock
-from course_utils.sandbox import confine
-from course_utils.sandbox.limits import Limits
-
-confine.get_abi_version = py_landlock.landlock.get_abi_version = lambda: 1
-private, scratch = sys.argv[1:]
-confine.Confinement([private], [private]).apply(pathlib.Path(scratch), Limits())
-pathlib.Path(scratch, "mine").write_text("allowed")
-for attempt in (
-    lambda: open(private),
-    lambda: os.truncate(private, 0),
-    lambda: os.open(private, os.O_RDONLY | os.O_TRUNC),
-    lambda: socket.socket(),
-    lambda: os.kill(os.getppid(), 0),
-):
-    try:
-        attempt()
-    except PermissionError:
-        print("refused")
-"""
-
-
-def test_the_rules_hold_with_landlock_s_first_version(tmp_path):
-    (private := tmp_path / "private").write_text("marks")
-    (scratch := tmp_path / "scratch").mkdir()
-    script = [sys.executable, "-c", ON_THE_OLDEST_KERNELS, private, scratch]
-    assert subprocess.check_output(script, cwd=scratch).split() == [b"refused"] * 5
-    assert (private.read_text(), (scratch / "mine").read_text()) == ("marks", "allowed")

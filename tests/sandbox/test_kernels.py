@@ -1,26 +1,24 @@
 """However kernels are started, the scores are the same and nothing passes between students."""
 
-import dataclasses
-import json
 import sys
 
 import pytest
 
-from course_utils.course.folder import Course, CourseError
-from course_utils.exercises import declared
+from course_utils.course.folder import CourseError
+from course_utils.course.settings import Options
+from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
 from course_utils.grading import batch
-from course_utils.sandbox import launcher
+from course_utils.sandbox import local
 from tests.edits import add
+from tests.sandbox.kernels import own_outputs
 from tests.support import (
     LAB,
-    NOTEBOOK,
-    ROOT,
     WRONG_BIAS,
     grade,
     lost,
-    make_course,
     mark_of,
+    publish_unverified,
     solved,
     submit,
 )
@@ -38,13 +36,6 @@ print(random.random(), np.random.rand(), hash("x"))
 """
 
 
-def own_outputs(course, student):
-    notebook = json.loads((course.autograded / student / LAB / NOTEBOOK).read_bytes())
-    return [
-        o for cell in notebook["cells"] if cell["id"].startswith("own-") for o in cell["outputs"]
-    ]
-
-
 def test_no_state_passes_on_and_chance_repeats(course):
     submit(course, "a", add(solved(course), LOOKS_FOR_TRACES))
     submit(course, "b", add(solved(course), LEAVES_TRACES))
@@ -57,51 +48,41 @@ def test_no_state_passes_on_and_chance_repeats(course):
     assert mark_of(results["plots"], "plot_predictions").picture
 
 
-def test_cold_kernels_that_run_every_cell_give_the_same_marks(tmp_path):
-    marks = []
-    for name, settings in {
-        "fast": "",
-        "cold": "c.Grading.fork_kernels = c.Grading.skip_display_cells = False",
-    }.items():
-        course = make_course(tmp_path / name, settings=settings)
-        submit(course, "mixed", solved(course, bias=WRONG_BIAS, variance="import os; os._exit(1)"))
-        submit(course, "right", solved(course))
-        marks.append({s: [x.mark for x in r.scores] for s, r in grade(course).items()})
-    assert marks[0] == marks[1]
-    assert [mark.score for mark in marks[0]["mixed"]].count(0) == 2
+def test_cold_kernels_that_run_every_cell_give_the_same_marks(course):
+    submit(course, "ada", solved(course, bias=WRONG_BIAS, variance="import os; os._exit(1)"))
+    fast = grade(course)["ada"]
+    course.options = Options(fork_kernels=False, skip_display_cells=False)
+    cold = grade(course, force=True)["ada"]
+    assert [score.mark for score in cold.scores] == [score.mark for score in fast.scores]
+    assert lost(cold) == {"bias", "variance"}
 
 
 def test_where_there_is_no_confinement_only_trusted_code_runs_by_default(course, monkeypatch):
-    monkeypatch.setattr(launcher, "LINUX", False)
+    monkeypatch.setattr(local, "LINUX", False)
     for module in ("py_landlock", "pyseccomp", "course_utils.sandbox.confine"):
         monkeypatch.setitem(sys.modules, module, None)
     submit(course, "ada", solved(course, bias=WRONG_BIAS))
+    lab = publish_unverified(course)
     with pytest.raises(CourseError, match=r"c\.Grading\.allow_unconfined = True"):
-        batch.grade(course, [LAB])
-    course.options = dataclasses.replace(course.options, allow_unconfined=True)
-    [graded] = batch.grade(course, [LAB])
+        batch.grade(course, [lab])
+    course.options = Options(allow_unconfined=True)
+    [graded] = batch.grade(course, [lab])
     assert lost(graded.results[0]) == {"bias"}
 
 
-def test_every_declared_mistake_is_named_by_the_real_pipeline(tmp_path):
-    course = make_course(tmp_path, Course(ROOT).lab_names())
-    expected = {}
-    for lab in course.lab_names():
-        ids = {cell["id"] for cell in solved(course, lab)["cells"]}
-        mistakes = {
-            n: list(e.mistakes.items()) for n, e in declared().items() if f"{n}-test" in ids
+def test_every_declared_mistake_is_named_by_the_real_pipeline(course):
+    with inside(course.source / LAB):
+        answers = {
+            (name, mistake): student_code(declaration.function, name)
+            for name, exercise in declared().items()
+            for mistake, declaration in exercise.mistakes.items()
         }
-        for turn in range(max(map(len, mistakes.values()))):
-            made = {name: each[turn] for name, each in mistakes.items() if turn < len(each)}
-            answers = {name: student_code(m.function, name) for name, (_, m) in made.items()}
-            submit(course, f"s{turn}", solved(course, lab, **answers), lab=lab)
-            expected |= {(f"s{turn}", name): mistake for name, (mistake, _) in made.items()}
+    for (name, mistake), code in answers.items():
+        submit(course, mistake, solved(course, **{name: code}))
     found = {
-        (result.student.id, score.item.function): score.mark.mistake
-        for graded in batch.grade(course, course.lab_names(), trusted=True)
-        for result in graded.results
-        for score in result.scores
-        if score.item.function and score.points < score.item.points
+        (name, student): mark_of(result, name).mistake
+        for student, result in grade(course).items()
+        for name in lost(result)
     }
-    assert found == expected
-    assert len(expected) == sum(len(exercise.mistakes) for exercise in declared().values())
+    assert len(found) == 4
+    assert found == {(name, mistake): mistake for name, mistake in answers}
