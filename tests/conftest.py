@@ -1,8 +1,10 @@
+import contextlib
 import os
 
 import pytest
 from hypothesis import settings
 
+from course_utils.grading.confining import open_sandbox
 from tests.support import make_course
 
 os.environ["MPLBACKEND"] = "Agg"
@@ -15,3 +17,21 @@ settings.load_profile("seeded")
 @pytest.fixture
 def course(tmp_path):
     return make_course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def warm_sandbox(tmp_path_factory):
+    with open_sandbox(make_course(tmp_path_factory.mktemp("warm")), trusted=True) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(scope="module")
+def shared_sandbox(warm_sandbox):
+    """Build and grade in one sandbox with the default limits, which saves seconds on every run."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("building.build", "grading.batch"):
+            patch.setattr(
+                f"course_utils.{module}.open_sandbox",
+                lambda *arguments, **options: contextlib.nullcontext(warm_sandbox),
+            )
+        yield

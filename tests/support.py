@@ -1,5 +1,6 @@
 """Small courses and submissions for tests."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -11,12 +12,14 @@ import pytest
 
 from course_utils.building.cache import load_lab
 from course_utils.course.folder import Course
+from course_utils.files import files_in
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.editions import publish
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
 from course_utils.notebooks.cells import serialise
 from course_utils.sandbox.local import confinement_problem
+from tests.edits import cell_of
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -89,17 +92,37 @@ def results(course, lab=LAB):
     return {result.student.id: result for result in final_results(course, lab)[1]}
 
 
-def mark_by_hand(course, student, grade_id, points, comment=None, lab=LAB):
-    """What the formgrader does, through nbgrader's API."""
+@contextlib.contextmanager
+def nbgrader_records(course):
+    """The gradebook through nbgrader's own API, with any changes saved."""
     from nbgrader.api import Gradebook
 
-    [notebook] = load_lab(course, lab).notebooks
     with Gradebook(f"sqlite:///{course.gradebook}", course.id) as gradebook:
-        found = gradebook.find_grade(grade_id, notebook.name, lab, student)
-        found.manual_score, found.needs_manual_grade = points, False
-        if comment:
-            gradebook.find_comment(grade_id, notebook.name, lab, student).manual_comment = comment
+        yield gradebook
         gradebook.db.commit()
+
+
+def mark_by_hand(course, student, grade_id, points, comment=None, lab=LAB, extra=None):
+    """What the formgrader does when a score is saved, and a comment beside it."""
+    with nbgrader_records(course) as records:
+        [notebook] = records.find_assignment(lab).notebooks
+        found = records.find_grade(grade_id, notebook.name, lab, student)
+        found.manual_score, found.extra_credit = points, extra
+        found.needs_manual_grade = points is None and found.auto_score is None
+        if comment:
+            answer_id = grade_id.removesuffix("-test")
+            records.find_comment(answer_id, notebook.name, lab, student).manual_comment = comment
+
+
+def configure(course, settings):
+    """The course again, with more settings."""
+    with (course.root / "nbgrader_config.py").open("a", encoding="utf-8") as file:
+        file.write(f"{settings}\n")
+    return Course(course.root)
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
 
 
 def command(folder, *arguments, program="course_utils", path=None, **options):
@@ -147,6 +170,16 @@ def edit_source(course, change, lab=LAB):
     path.write_text(json.dumps(notebook), "utf-8")
 
 
+def set_points(course, grade_id, points, lab=LAB):
+    def change(notebook):
+        cell_of(notebook, grade_id)["metadata"]["nbgrader"]["points"] = points
+
+    edit_source(course, change, lab)
+
+
+LATE_POLICY = (
+    'c.AssignLatePenalties.plugin_class = "course_utils.grading.late_policy.PercentPerDay"'
+)
 RIGHT_BIAS = "def bias(y, y_hat):\n    return np.mean(y_hat - y)"
 WRONG_BIAS = "def bias(y, y_hat):\n    return np.mean(y - y_hat)"
 STUB_BIAS = "def bias(y, y_hat):\n    raise NotImplementedError()"

@@ -1,0 +1,157 @@
+"""A result stands until something that decides it changes, and reading it changes nothing."""
+
+import shutil
+
+import pytest
+
+from course_utils.building.build import build, current_labs
+from course_utils.course.folder import SECRET_FILE, Course, CourseError
+from course_utils.gradebook.records import State
+from course_utils.gradebook.standings import submitted_results
+from course_utils.grading import batch, judging
+from course_utils.pages.feedback import write_feedback
+from tests.edits import add, cell_of, change, delete
+from tests.support import (
+    LAB,
+    NOTEBOOK,
+    OTHER_LAB,
+    FIXTURES,
+    command,
+    contents,
+    edit_source,
+    grade,
+    needs_confinement,
+    results,
+    run_batch,
+    set_points,
+    solved,
+    submit,
+)
+
+
+def totals(course):
+    return {student: result.total for student, result in results(course).items()}
+
+
+def edit_declarations(course, old, new):
+    path = course.source / LAB / "private" / "exercises.py"
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def upgrade(monkeypatch):
+    for module in ("building.cache", "grading.batch"):
+        monkeypatch.setattr(f"course_utils.{module}.digest_package", lambda name: "newer")
+
+
+def test_a_broken_source_stops_grading_and_the_grades_stand(course):
+    def reverse(notebook):
+        test = cell_of(notebook, "bias-test")
+        test["source"] = test["source"].replace("reference.bias", "reference.mse")
+
+    edit_source(course, reverse)
+    run = command(course.root, "grade")
+    assert run.returncode == 1 and "your own solution fails bias-test" in run.stderr
+    assert totals(course) == {"ada": 12, "bo": 10}
+    assert command(course.root, "export").returncode == 0
+
+
+HARMLESS = {
+    "prose": lambda c: edit_source(c, lambda n: n["cells"][0].update(source="# Lab six")),
+    "model answer": lambda c: edit_source(c, lambda n: change(n, "two-biases", source="No.")),
+    "hint": lambda c: edit_declarations(c, "Start with one film.", "Begin with one film."),
+    "mistake": lambda c: edit_declarations(c, "The sign is reversed.", "Mind the sign."),
+    "lost secret": lambda c: (c.root / SECRET_FILE).unlink(),
+    "lost cache": lambda c: shutil.rmtree(c.cache),
+}
+DECIDING = {
+    "code": lambda c: edit_source(c, lambda n: add(n, "limit = 3")),
+    "points": lambda c: set_points(c, "bias-test", 5),
+    "inputs": lambda c: edit_declarations(c, "rng.normal(50, 10, 6)", "rng.normal(60, 10, 6)"),
+    "data": lambda c: (c.source / LAB / "films.csv").write_text("gross\n1\n"),
+}
+
+
+@pytest.mark.parametrize("what", HARMLESS)
+def test_grades_and_pages_outlast_a_change_that_decides_nothing(course, monkeypatch, what):
+    write_feedback(course, *submitted_results(course, LAB)[0])
+    pages = contents(course.feedback)
+    HARMLESS[what](course)
+    if what == "prose":
+        upgrade(monkeypatch)
+    assert totals(course) == {"ada": 12, "bo": 10}
+
+    course = Course(course.root)
+    [graded] = batch.grade(course, current_labs(course, [LAB]), trusted=True)
+    assert graded.fresh == [] and not any(result.rescored for result in graded.results)
+    assert totals(course) == {"ada": 12, "bo": 10}
+    assert contents(course.feedback) == pages
+
+
+@pytest.mark.parametrize("what", DECIDING)
+def test_a_correction_counts_once_it_is_built(course, what):
+    DECIDING[what](course)
+    assert totals(course) == {"ada": 12, "bo": 10}
+    build(course, [LAB])
+    with pytest.raises(CourseError, match="has been corrected .* Nothing was written"):
+        submitted_results(course, LAB)
+    assert run_batch(course).fresh == ["ada", "bo"]
+    assert totals(course)["bo"] == 10
+
+
+def test_a_grader_that_would_score_differently_says_so_and_force_applies_it(course, monkeypatch):
+    from course_utils.cli.summary import _rescorings
+    from course_utils.lab.keys import Key
+
+    [lab] = current_labs(course, [LAB])
+    upgrade(monkeypatch)
+    monkeypatch.setattr(Key, "problem", lambda *arguments: None)
+    for _ in range(2):
+        ada, bo = batch.grade(course, [lab], trusted=True)[0].results
+        assert (ada.rescored, bo.total) == ({}, 10)
+        assert list(_rescorings(bo)) == ["Exercise 1: bias: 2 in place of 0"]
+    ada, bo = batch.grade(course, [lab], force=True, trusted=True)[0].results
+    assert (bo.rescored, bo.total) == ({}, 12)
+
+
+@pytest.mark.parametrize("points", [1, 5])
+def test_archived_work_is_scored_against_the_edition_that_graded_it(course, points):
+    shutil.rmtree(course.submitted / "ada")
+    set_points(course, "bias-test", points)
+    edit_source(course, lambda notebook: delete(notebook, "variance-test"))
+    ada, bo = grade(course).values()
+    assert (ada.total, ada.out_of, bo.out_of) == (12, 14, 10 + points)
+    page = write_feedback(course, *submitted_results(course, LAB)[0])["ada"]
+    assert "12 / 14" in page.read_text("utf-8")
+
+
+def test_a_question_with_no_points_is_dropped_and_undoing_restores_it(course):
+    submit(course, "cy", solved(course, **{"two-biases": "No."}))
+    set_points(course, "what-changed", 0)
+    ada, bo, cy = grade(course).values()
+    assert (ada.total, ada.out_of, bo.total, ada.to_remark) == (10, 11, 8, [])
+    assert [score.item.grade_id for score in cy.scores if score.points is None] == ["two-biases"]
+
+    set_points(course, "what-changed", 3)
+    grade(course)
+    assert totals(course) == {"ada": 12, "bo": 10, "cy": None}
+
+
+def test_the_grades_of_a_removed_lab_stay(course):
+    shutil.rmtree(course.source / LAB)
+    shutil.copytree(FIXTURES / OTHER_LAB, course.source / OTHER_LAB)
+    build(course, course.lab_names())
+    [(lab, found)] = submitted_results(course, "6")
+    assert (lab.name, [result.total for result in found]) == (LAB, [12, 10])
+
+
+def test_reading_changes_no_record_and_keeps_the_page_of_work_that_waits(course):
+    assert command(course.root, "feedback").returncode == 0
+    submit(course, "bo", solved(course))
+    submit(course, "ada", "2030-03-02 08:00:00 UTC", "timestamp.txt")
+    before = course.gradebook.read_bytes(), contents(course.feedback), contents(course.autograded)
+    for name in ("feedback", "report", "export"):
+        assert "Traceback" not in command(course.root, name).stderr
+    after = course.gradebook.read_bytes(), contents(course.feedback), contents(course.autograded)
+    assert after == before
+    assert results(course)["bo"].state is State.OUT_OF_DATE
