@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,8 @@ class Released:
 
 def release_notebook(course: Course, path: Path) -> Released:
     named = {cell.id for cell in parse(path.read_bytes())} - {""}
-    notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+    with warnings.catch_warnings(action="ignore"):  # About cells with no id, which we name.
+        notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
     if notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
         raise ValueError("only Python notebooks can be graded")
     resources = {

@@ -31,11 +31,15 @@ def update_assignment(course: Course, gradebook: Gradebook, lab: Lab, discard_ma
         key = {"assignment_id": assignment, "name": skeleton.name}
         kernel = json.dumps(skeleton.metadata["kernelspec"])
         notebook = gradebook.put("notebook", key, kernelspec=kernel)
-        gradebook.run("DELETE FROM source_cell WHERE notebook_id = ?", notebook)
         kept.add(notebook)
         for cell in skeleton.cells:
             kept.update(_put_cell(gradebook, notebook, cell))
+    _remove_the_rest(gradebook, lab, assignment, kept, discard_marks)
 
+
+def _remove_the_rest(
+    gradebook: Gradebook, lab: Lab, assignment: str, kept: set[str], discard_marks: bool
+) -> None:
     gone = [row for row in gradebook.run(CELLS, lab.name) if row["id"] not in kept]
     marked = {row["cell_id"] for row in gradebook.run(MARKED)} if gone else set()
     for row in gone:
@@ -50,26 +54,22 @@ def update_assignment(course: Course, gradebook: Gradebook, lab: Lab, discard_ma
         for table in (TABLES[row["type"]], "base_cell"):
             gradebook.run(f"DELETE FROM {table} WHERE id = ?", row["id"])
     for [notebook] in gradebook.run("SELECT id FROM notebook WHERE assignment_id = ?", assignment):
+        for [cell] in gradebook.run("SELECT id FROM source_cell WHERE notebook_id = ?", notebook):
+            if cell not in kept:
+                gradebook.run("DELETE FROM source_cell WHERE id = ?", cell)
         if notebook not in kept:
-            for table in ("source_cell", "submitted_notebook"):
-                gradebook.run(f"DELETE FROM {table} WHERE notebook_id = ?", notebook)
+            gradebook.run("DELETE FROM submitted_notebook WHERE notebook_id = ?", notebook)
             gradebook.run("DELETE FROM notebook WHERE id = ?", notebook)
 
 
 def _put_cell(gradebook: Gradebook, notebook: str, cell: Cell) -> list[str]:
-    """Write the rows that nbgrader keeps for a cell, and return their ids in base_cell."""
+    """Write the rows that nbgrader keeps for a cell, and return their ids."""
     key = {"notebook_id": notebook, "name": cell.grade_id}
     kind = "code" if cell.kind == "code" else "markdown"
-    if cell.is_answer or cell.is_locked:
-        gradebook.put(
-            "source_cell",
-            key,
-            cell_type=kind,
-            locked=cell.is_locked,
-            source=cell.source,
-            checksum=cell.nbgrader.get("checksum"),
-        )
     ids = []
+    if cell.is_answer or cell.is_locked:
+        text = {"source": cell.source, "checksum": cell.nbgrader.get("checksum")}
+        ids.append(gradebook.put("source_cell", key, cell_type=kind, locked=cell.is_locked, **text))
     for table in cell.tables:
         ids.append(gradebook.put("base_cell", key | {"type": table}))
         points = {"cell_type": kind, "max_score": cell.nbgrader.get("points")}

@@ -253,7 +253,9 @@ def test_linked_and_ignored_files(course, tmp_path):
     for name in ("cars.csv", "cars.bak"):
         (shelf / name).write_text("1")
     (course.source / OTHER_LAB / "data").symlink_to(shelf)
-    edit_source(course, replace("cube-test", "== 8", "== 8 * int(open('data/cars.csv').read())"), OTHER_LAB)
+    edit_source(
+        course, replace("cube-test", "== 8", "== 8 * int(open('data/cars.csv').read())"), OTHER_LAB
+    )
     build(configure(course, "c.CourseDirectory.ignore.append('*.bak')"), [OTHER_LAB])
     assert list(contents(course.release / OTHER_LAB)) == ["data/cars.csv", "other.ipynb"]
 

@@ -8,19 +8,17 @@ from course_utils.building.build import build, current_labs
 from course_utils.course.folder import SECRET_FILE, Course, CourseError
 from course_utils.gradebook.records import State
 from course_utils.gradebook.standings import submitted_results
-from course_utils.grading import batch, judging
+from course_utils.grading import batch
 from course_utils.pages.feedback import write_feedback
 from tests.edits import add, cell_of, change, delete
 from tests.support import (
-    LAB,
-    NOTEBOOK,
-    OTHER_LAB,
     FIXTURES,
+    LAB,
+    OTHER_LAB,
     command,
     contents,
     edit_source,
     grade,
-    needs_confinement,
     results,
     run_batch,
     set_points,
@@ -93,7 +91,7 @@ def test_a_correction_counts_once_it_is_built(course, what):
     DECIDING[what](course)
     assert totals(course) == {"ada": 12, "bo": 10}
     build(course, [LAB])
-    with pytest.raises(CourseError, match="has been corrected .* Nothing was written"):
+    with pytest.raises(CourseError, match=r"has been corrected .* Nothing was written"):
         submitted_results(course, LAB)
     assert run_batch(course).fresh == ["ada", "bo"]
     assert totals(course)["bo"] == 10

@@ -102,7 +102,7 @@ def test_an_older_gradebook_names_the_step_that_upgrades_it(course):
             DROP TABLE assignment; DROP TABLE course; ALTER TABLE old RENAME TO assignment;
             UPDATE alembic_version SET version_num = '282d30a0218e';
         """)
-    with pytest.raises(CourseError, match="older nbgrader. Run `nbgrader db upgrade`"):
+    with pytest.raises(CourseError, match=r"older nbgrader\. Run `nbgrader db upgrade`"):
         totals(course)
     run = command(course.root, "db", "upgrade", program="nbgrader")
     assert run.returncode == 0, run.stderr
