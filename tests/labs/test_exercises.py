@@ -1,63 +1,113 @@
 """Every exercise accepts right answers, refuses wrong ones, and names its mistakes."""
 
-import importlib
-from pathlib import Path
-
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
 import pytest
+import statsmodels.api as sm
 
-from course_utils import reference
-from course_utils.exercises import declared
+from course_utils.exercises import AXES, Exercise
+from course_utils.exercises.private import declared, right_answers
 from course_utils.exercises.student_code import student_code
+from course_utils.lab.calls import Outcome
+from course_utils.lab.values import decode
 
-EXERCISES = declared()
-LAB_MODULES = [
-    importlib.import_module(f"tests.labs.{path.stem}")
-    for path in sorted(Path(__file__).parent.glob("labs/lab*.py"))
-]
-# `bias__loop` is another way to write `bias`.
-RIGHT_ANSWERS = {
-    name: function
-    for module in LAB_MODULES
-    for name, function in vars(module).items()
-    if name.partition("__")[0] in EXERCISES and "__" in name
-}
-MISTAKES = [(name, mistake) for name in EXERCISES for mistake in EXERCISES[name].mistakes]
+SECRETS = [f"secret {number}" for number in range(20)]
 
 
-@pytest.mark.parametrize("name", EXERCISES)
-def test_an_exercise_is_complete(name):
-    exercise = EXERCISES[name]
-    assert getattr(reference, name) is exercise.reference
-    assert len(exercise.hints) == 3
-    assert sum(answer.startswith(f"{name}__") for answer in RIGHT_ANSWERS) >= 2
+def other_answers(name):
+    return {way: answer for way, answer in right_answers().items() if way.startswith(f"{name}__")}
 
 
-@pytest.mark.parametrize("answer", RIGHT_ANSWERS)
-def test_a_right_answer_earns_full_marks(answer):
-    exercise = EXERCISES[answer.partition("__")[0]]
-    for key in (exercise.practice, exercise.hidden):
-        outcomes = key.run(RIGHT_ANSWERS[answer])
-        verdict = key.verdict(outcomes)
-        assert (verdict.status, key.credit(outcomes)) == ("right", 1), verdict
+def solutions(lab):
+    """What the lab's notebooks define, once all but the tests and figures have run."""
+    namespace = {}
+    for path in lab.glob("*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            is_test = cell.metadata.get("nbgrader", {}).get("grade")
+            is_figure = "display-only" in cell.metadata.get("tags", [])
+            if cell.cell_type == "code" and not is_test and not is_figure:
+                with plt.rc_context():
+                    exec(cell.source, namespace)
+    return namespace
 
 
-@pytest.mark.parametrize(("name", "mistake"), MISTAKES)
-def test_a_mistake_loses_points_and_gets_its_own_hint(name, mistake):
-    exercise = EXERCISES[name]
-    hint, function = exercise.mistakes[mistake]
-    notebook = {}
-    exec(student_code(function, name), notebook)
-    for key in (exercise.practice, exercise.hidden):
-        outcomes = key.run(notebook[name])
-        assert key.verdict(outcomes).message == hint
-        assert key.credit(outcomes) < 1
+def assert_right(key, answers):
+    for way, answer in answers.items():
+        verdict = key.verdict(key.run(answer))
+        assert verdict.status == "right", (way, verdict)
 
 
-@pytest.mark.parametrize("name", EXERCISES)
-def test_a_constant_or_a_remembered_practice_answer_earns_nothing(name):
-    exercise = EXERCISES[name]
-    key = exercise.hidden
-    for known in exercise.practice.cases + key.cases:
-        assert key.credit(key.run(lambda *inputs, known=known: known.answer)) == 0
-    practice_inputs = [case.inputs for case in exercise.practice.cases]
-    assert any(case.inputs not in practice_inputs for case in key.cases[: exercise.draws])
+def credit_for_mistakes(key):
+    return {
+        name: key.credit([Outcome.from_json(case.mistakes[name]) for case in key.cases])
+        for name in key.mistakes
+    }
+
+
+def remembering(exercise, case):
+    """An answer that ignores its inputs, and returns, fits or draws what was right for `case`."""
+
+    def answer(*given):
+        inputs = zip(case.inputs, given, strict=True)
+        return exercise.reference(*(new if old == ["axes"] else decode(old) for old, new in inputs))
+
+    return answer
+
+
+def test_every_exercise_is_complete(inside_lab):
+    for name, exercise in declared().items():
+        assert exercise.name == name
+        assert len(exercise.hints) == 3, name
+        assert len(other_answers(name)) >= 2, name
+    assert {way.partition("__")[0] for way in right_answers()} <= set(declared())
+
+
+def test_every_right_answer_passes_the_check(inside_lab):
+    for name, exercise in declared().items():
+        assert_right(exercise.practice, other_answers(name))
+
+
+def test_every_mistake_gets_its_own_hint_from_the_check(inside_lab):
+    for name, exercise in declared().items():
+        key = exercise.practice
+        for hint, function in exercise.mistakes.values():
+            notebook = {}
+            exec(student_code(function, name), notebook)
+            assert key.verdict(key.run(notebook[name])).message == hint
+
+
+def test_a_remembered_answer_earns_nothing(inside_lab):
+    for name, exercise in declared().items():
+        key = exercise.hidden(SECRETS[0])
+        # Where a group has one hidden input, that input's own answer is simply right.
+        hidden = key.cases[:1] if exercise.draws > 1 else []
+        for case in exercise.practice.cases + hidden:
+            assert key.credit(key.run(remembering(exercise, case))) == 0, name
+
+
+@pytest.mark.parametrize(
+    ("reference", "more_inputs"),
+    [
+        (lambda y: y.mean(), ()),
+        (lambda y: sm.OLS(y, np.ones(len(y))).fit(), ()),
+        (lambda y, ax: ax.scatter(y, y), (AXES,)),
+    ],
+    ids=["number", "fit", "plot"],
+)
+def test_remembering_does_pay_where_the_inputs_are_the_same(reference, more_inputs):
+    exercise = Exercise(reference, {"ordinary": lambda rng: (rng.normal(size=5), *more_inputs)})
+    key = exercise.practice
+    assert key.credit(key.run(remembering(exercise, key.cases[0]))) == 1
+
+
+@pytest.mark.slow
+def test_right_answers_and_mistakes_earn_the_same_under_every_secret(inside_lab):
+    """Drawing a key also proves that each mistake loses points and is named as itself."""
+    solved = solutions(inside_lab)
+    for name, exercise in declared().items():
+        keys = [exercise.hidden(secret) for secret in SECRETS]
+        assert len({repr(key.cases) for key in keys}) == len(SECRETS), name
+        for key in keys:
+            assert_right(key, {name: solved[name], **other_answers(name)})
+            assert credit_for_mistakes(key) == credit_for_mistakes(keys[0]), name

@@ -1,73 +1,80 @@
 """Each lesson runs cleanly in a real kernel, and its prose agrees with its outputs."""
 
-import importlib
 import re
 import shutil
+import tomllib
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
+from tests.labs.prose import Prose, printed
 from tests.support import ROOT
 
-LESSONS = sorted(ROOT.glob("source/*/*.ipynb"))
-NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?")
+
+@pytest.fixture
+def folder(lab, tmp_path, monkeypatch):
+    """A copy of what students get."""
+    monkeypatch.delenv("MPLBACKEND")
+    return shutil.copytree(ROOT / "release" / lab.name, tmp_path / lab.name)
 
 
-def run(path, folder, solved):
-    notebook = nbformat.read(path, 4)
-    shutil.copy(ROOT / "release" / path.parent.name / "checks.json", folder)
-    for cell in notebook.cells:
-        if not solved:
-            cell.source = re.sub(r"### BEGIN HIDDEN.*", "", cell.source, flags=re.S)
-            cell.source = re.sub(
-                r"### BEGIN SOLUTION.*", "raise NotImplementedError()", cell.source, flags=re.S
-            )
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+def run(folder):
+    """The cells of the folder's notebooks, with their outputs."""
+    cells = []
+    for path in sorted(folder.glob("*.ipynb")):
+        notebook = nbformat.read(path, 4)
+        NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+        cells += notebook.cells
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    return notebook, "\n".join(
-        output.get("text") or output.data.get("text/plain", "") for output in outputs
+    return cells
+
+
+def tallies(cells):
+    """How many exercises each `check_all()` found right, and of how many."""
+    summaries = (
+        cell for cell in cells if cell.cell_type == "code" and "check_all()" in cell.source
     )
+    return [re.search(r"(\d+) of (\d+) exercises", printed(cell)).groups() for cell in summaries]
 
 
-def is_rounded_from(quoted, values):
-    """Whether `quoted` is one of `values`, or that as a percentage or in thousands, rounded."""
-    digits = quoted.replace(",", "")
-    whole, _, decimals = digits.partition(".")
-    zeros = min(len(whole) - len(whole.rstrip("0")), max(len(whole) - 2, 0))
-    step = 10.0 ** -len(decimals) if decimals else 10.0**zeros
-    return any(
-        abs(value * scale - float(digits)) <= step * 0.5001
-        for value in values
-        for scale in (1, 100, 0.001)
-    )
+def test_a_solved_lesson_computes_the_numbers_that_it_quotes(lab, folder):
+    cells = run(shutil.copytree(lab, folder, dirs_exist_ok=True))
+    assert all(right == total for right, total in tallies(cells))
+
+    listed = lab / "private" / "numbers.toml"
+    prose = Prose(cells, tomllib.loads(listed.read_text("utf-8")) if listed.exists() else {})
+    assert prose.unsupported() == []
+    assert prose.listed_but_not_quoted() == []
+    assert prose.false_accept_rate() < 0.1
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.parent.name)
-def test_a_solved_lesson_computes_the_numbers_that_it_quotes(path, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND")
-    notebook, printed = run(path, tmp_path, solved=True)
-    assert re.search(r"(\d+) of \1 exercises are right", printed)
+def test_an_unsolved_lesson_runs_without_a_traceback(folder):
+    assert all(right == "0" for right, _ in tallies(run(folder)))
 
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    values = {float(number.replace(",", "")) for number in NUMBER.findall(printed)}
-    lab = importlib.import_module(f"tests.labs.lab{path.parent.name[:2]}")
-    given = {*NUMBER.findall(code), *" ".join(lab.NOT_COMPUTED.values()).split()}
-    unsupported = [
-        (cell.id, quoted)
-        for cell in notebook.cells
-        if cell.cell_type == "markdown"
-        for quoted in NUMBER.findall(cell.source)
-        if len(quoted) > 1
-        and not {quoted, quoted.replace(",", "")} & given
-        and not is_rounded_from(quoted, values)
+
+@pytest.mark.parametrize(
+    ("text", "listed", "is_accepted"),
+    [
+        ("an R² of 0.71, or 71%", {}, True),
+        ("about 23,000 dollars, or 23 thousand", {}, True),
+        ("the 392 cars", {}, True),
+        ("71 cars", {}, False),
+        ("an R² of 0.72", {}, False),
+        ("an error of 45", {}, False),
+        ("an error of 45", {"elsewhere": {"text": "45"}}, True),
+        ("an error of 46", {"elsewhere": {"text": "46"}}, False),
+        ("80 minutes", {"stated": {"text": "80"}}, True),
+        ("80 minutes", {"stated": {"title": "80"}}, False),
+    ],
+)
+def test_a_quoted_number_needs_evidence(text, listed, is_accepted):
+    cells = [
+        new_code_cell(outputs=[new_output("stream", text="392 cars, error 45.2")]),
+        new_markdown_cell("Now a better model."),
+        new_code_cell(outputs=[new_output("stream", text="R² 0.707, price 23140")]),
+        new_markdown_cell(text, id="text"),
     ]
-    assert unsupported == []
-
-
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.parent.name)
-def test_an_unsolved_lesson_runs_without_a_traceback(path, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND")
-    _, printed = run(path, tmp_path, solved=False)
-    assert re.search(r"\b0 of \d+ exercises are right", printed)
+    assert (Prose(cells, listed).unsupported() == []) == is_accepted

@@ -1,12 +1,19 @@
 import numpy as np
 import pandas as pd
 import pytest
-from course_utils.exercises.lab08_capstone import made_up_sales
 from hypothesis import given
 from hypothesis import strategies as st
 
 from course_utils import reference
 from course_utils.lab import load
+
+
+def made_up_sales(rng, n):
+    area, age = rng.integers(700, 3000, n), rng.integers(1, 90, n)
+    price = 400 * area**0.85 * np.exp(-0.004 * age + rng.normal(0, 0.12, n))
+    table = {"sale_price": price.round(-2), "gr_liv_area": area, "age": age}
+    return pd.DataFrame(table, index=rng.choice(4 * n, n, replace=False))
+
 
 generators = st.integers(0, 10**6).map(np.random.default_rng)
 FORMULA = "np.log(sale_price) ~ gr_liv_area + age"

@@ -1,4 +1,4 @@
-"""Other right answers to 01-least-squares, and its numbers that no cell computes."""
+"""Other right answers to 01-least-squares."""
 
 import statistics
 
@@ -9,14 +9,6 @@ import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
-
-NOT_COMPUTED = {
-    "credits and references": "2020 3.1 3.2",
-    "the three birds' predictions": "3700 4000 4300 4200 4700 4525",
-    "the three birds' sums": "10 100 300 400 600 6000 10000 60000 260000 5800",
-    "the example with two predictors": "5000 25 40 45 50 4250",
-    "the lab's length": "70",
-}
 
 
 def predict__loop(x, b0, b1):

@@ -1,4 +1,4 @@
-"""Other right answers to 02-model-fit, and its numbers that no cell computes."""
+"""Other right answers to 02-model-fit."""
 
 import math
 import statistics
@@ -10,15 +10,6 @@ import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from statsmodels.tools import eval_measures
-
-NOT_COMPUTED = {
-    "credits and references": "1970 1973 1993 4.0 17 21 27 3.1",
-    "model years, which the data give as two digits": "1980 1982",
-    "a wrong option in a concept check": "6.9",
-    "the definition of acceleration": "60",
-    "worked examples": "10 40 50 0.8 1.41 1.83 0.733",
-    "the lab's length": "85",
-}
 
 
 def rss__loop(y, y_hat):

@@ -1,4 +1,4 @@
-"""Other right answers to 03-inference, and its numbers that no cell computes."""
+"""Other right answers to 03-inference."""
 
 import statistics
 
@@ -8,13 +8,6 @@ import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
-
-NOT_COMPUTED = {
-    "credits and references": "2020 2016 3.1 3.3 11",
-    "the tiny case": "0.5 0.8 0.3 0.9 1.8 0.424 1.89 4.30 1.0 2.6 0.7 0.39 0.28",
-    "quantiles and levels": "1.15 0.32 1.96 95 2.5 0.05",
-    "the lab's length": "90",
-}
 
 
 def dummy_code__comparisons(groups, baseline):

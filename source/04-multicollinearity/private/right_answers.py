@@ -1,4 +1,4 @@
-"""Other right answers to 04-multicollinearity, and its numbers that no cell computes."""
+"""Other right answers to 04-multicollinearity."""
 
 import itertools
 
@@ -11,14 +11,6 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.tools import eval_measures
-
-NOT_COMPUTED = {
-    "credits and references": "1970 1982 1993 4.0 1967 0.15 3.3 6.1 1983",
-    "worked examples": "0.64 2.78 1.8 0.2",
-    "rules of thumb and the lab's length": "30 80 90",
-    "the non-empty subsets of six predictors": "63",
-    "the made-up report": "0.01 0.03",
-}
 
 
 def train_test_rmse__numpy(X_train, y_train, X_test, y_test):

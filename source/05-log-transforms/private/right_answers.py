@@ -1,4 +1,4 @@
-"""Other right answers to 05-log-transforms, and its numbers that no cell computes."""
+"""Other right answers to 05-log-transforms."""
 
 import math
 import statistics
@@ -9,15 +9,6 @@ import pandas as pd
 import seaborn as sns
 import statsmodels.api as sm
 from scipy import stats
-
-NOT_COMPUTED = {
-    "credits and references": "1970 1982 1993 4.0 1983 11 12 3.3",
-    "logarithms": "2.718 0.693 0.000001 14 2.303 4.605",
-    "worked examples": "150 2.16 0.93 0.46 1.39 0.595 6.93 1.649 64.9 1.167 18 20 27 30 38 0.81",
-    "the cars left out of 300": "92",
-    "the coefficient of weight, times 1,000": "5.3",
-    "the acceleration test and the lab's length": "60 90",
-}
 
 
 def fit_formula__add_constant(data, response, predictors):

@@ -1,4 +1,4 @@
-"""Other right answers to 06-bias-variance, and its numbers that no cell computes."""
+"""Other right answers to 06-bias-variance."""
 
 import statistics
 
@@ -7,13 +7,6 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from statsmodels.tools import eval_measures
-
-NOT_COMPUTED = {
-    "credits and references": "1970 2014 4.0 2.2 7.3",
-    "worked examples": "1.25 14 18 34 41",
-    "the square root of the test variance": "61",
-    "rules of thumb and the lab's length": "70 80",
-}
 
 
 def split_train_test__take(data, order, n_train):

@@ -1,4 +1,4 @@
-"""Other right answers to 07-validation, and its numbers that no cell computes."""
+"""Other right answers to 07-validation."""
 
 import statistics
 
@@ -9,13 +9,6 @@ import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
-
-NOT_COMPUTED = {
-    "credits and references": "1970 1980 1993 2013 2014 4.0 5.1 6.2 7.10",
-    "worked examples": "7.5 2.5 3.54 21 22 23 25 30 50",
-    "imagined reports": "0.05 80 500",
-    "the lab's length": "90",
-}
 
 
 def cv_predictions__formula(X, y, folds):

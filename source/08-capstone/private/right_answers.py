@@ -1,4 +1,4 @@
-"""Other right answers to 08-capstone, and its numbers that no cell computes."""
+"""Other right answers to 08-capstone."""
 
 import math
 import statistics
@@ -14,15 +14,6 @@ from scipy import stats
 from sklearn.ensemble import ExtraTreesRegressor
 
 from course_utils import reference
-
-NOT_COMPUTED = {
-    "credits and references": "2006 2010 2011",
-    "the worked example of the standards": "180,000 150,000 230,000 200,000 40",
-    "other worked examples": "20,000 200 800 0.2 163,000 133,000 199,000 1.05",
-    "the training houses that the slider leaves out": "300",
-    "the memo's length": "150",
-    "the houses that check scores": "500",
-}
 
 
 def market_sales__query(houses, max_area):
