@@ -2,61 +2,76 @@
 
 import html
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
-import mistune
 import nh3
-from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from course_utils.pages.maths import as_html, find_maths
+
 # Longer text is shown as typed, since a parser's time can grow with the square of its input.
 MAX_PARSED = 20_000
-CODE_OR_MATHS = re.compile(
-    r"```.*?```|`[^`\n]*`|\$\$(?P<block>.+?)\$\$|(?<!\\)\$(?!\s)(?P<inline>[^$`\n]+?)(?<!\s)\$(?!\d)",
+PLACEHOLDER = re.compile(r"QZ\d+ZQ")
+PLACEHOLDER_OR_PICTURE = re.compile(r"QZ\d+ZQ|(?<=;base64,)[A-Za-z0-9+/=]+")
+# Maths inside code or a tag stays as it was typed.
+LITERAL_OR_PLACEHOLDER = re.compile(r"(?P<literal><code>[^<]*|<[^<>]*>)|QZ\d+ZQ")
+PICTURES = tuple(f"data:image/{kind};" for kind in ("png", "jpeg", "gif", "webp"))
+
+TAGS = nh3.ALLOWED_TAGS | {"font", "tfoot"}
+TAG_OR_BRACKET = re.compile(
+    r"""<!--.*?-->|</?(?P<name>\w+)(\s+(open|[\w-]+\s*=\s*("[^"]*"|'[^']*'|[^\s"'<>]+)))*\s*/?>|<""",
     re.DOTALL,
 )
-PLACEHOLDER_OR_PICTURE = re.compile(r"QZ\d+ZQ|(?<=;base64,)[A-Za-z0-9+/=]+")
 MATHML = """
     math menclose merror mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
     msubsup msup mtable mtd mtext mtr munder munderover
 """
 MATHML_ATTRIBUTES = """
-    accent columnalign display displaystyle fence form linethickness mathvariant maxsize minsize
-    movablelimits scriptlevel stretchy width
+    accent columnalign display displaystyle fence form linethickness lspace mathvariant maxsize
+    minsize movablelimits notation rspace scriptlevel stretchy width
 """
-PICTURES = ("image/png", "image/jpeg", "image/gif")
 
 _cleaner = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | set(MATHML.split()),
+    tags=TAGS | set(MATHML.split()),
     attributes=nh3.ALLOWED_ATTRIBUTES
-    | {tag: set(MATHML_ATTRIBUTES.split()) for tag in MATHML.split()},
+    | {tag: set(MATHML_ATTRIBUTES.split()) for tag in MATHML.split()}
+    | {tag: {"align", "colspan", "rowspan", "style"} for tag in ("td", "th")},
+    filter_style_properties={"text-align"},
+    set_tag_attribute_values={"table": {"class": "typed"}, "a": {"target": "_blank"}},
     url_schemes={"http", "https", "mailto", "data"},
-    attribute_filter=lambda tag, name, value: value if _is_harmless(tag, name, value) else None,
+    attribute_filter=lambda tag, name, value: value if _is_harmless(name, value) else None,
 )
 
 
 def markdown(text: str, own: bool = False) -> Markup:
-    """Render Markdown with maths. HTML tags are shown as text unless it is the course's `own`."""
-    kept: list[str] = []
+    """Markdown as Jupyter shows it. A tag that would be unsafe, or is no tag, is shown as typed."""
+    # By placeholder: what was typed, and what is shown.
+    kept: dict[str, tuple[str, str]] = {}
 
-    def set_aside(part: str) -> str:
-        kept.append(part)
-        return f"QZ{len(kept) - 1}ZQ"
+    def set_aside(typed: str, shown: str) -> str:
+        placeholder = f"QZ{len(kept)}ZQ"
+        kept[placeholder] = (html.escape(typed), shown)
+        return placeholder
 
-    def maths(match: re.Match[str]) -> str:
-        kind = match.lastgroup
-        return set_aside(_mathml(match[kind], kind)) if kind else match[0]
+    def put_back(found: re.Match[str]) -> str:
+        # Popped, so that a link used many times cannot multiply a picture.
+        which = 0 if found["literal"] else 1
+        return PLACEHOLDER.sub(lambda match: kept.pop(match[0], ("", ""))[which], found[0])
 
-    short = PLACEHOLDER_OR_PICTURE.sub(lambda match: set_aside(match[0]), text)
+    short = PLACEHOLDER_OR_PICTURE.sub(lambda match: set_aside(match[0], match[0]), text)
     if len(short) > MAX_PARSED:
-        return Markup("<pre>{}</pre>").format(text)
-    page = str(_parser(own)(CODE_OR_MATHS.sub(maths, short)))
-    # Popped, so that a link used many times cannot multiply a picture.
-    parts = {f"QZ{number}ZQ": part for number, part in enumerate(kept)}
-    return Markup(_cleaner.clean(re.sub(r"QZ\d+ZQ", lambda match: parts.pop(match[0], ""), page)))
+        return Markup('<pre class="typed">{}</pre>').format(text)
+    for maths in reversed(list(find_maths(short))):
+        placeholder = set_aside(maths[0], as_html(maths))
+        short = short[: maths.start()] + placeholder + short[maths.end() :]
+    return Markup(_cleaner.clean(LITERAL_OR_PLACEHOLDER.sub(put_back, _parser().render(short))))
 
 
 def inline(text: str) -> Markup:
@@ -71,21 +86,34 @@ def python(source: str) -> Markup:
     return Markup(highlight(source, PythonLexer(), HtmlFormatter()))
 
 
-@lru_cache(maxsize=2)
-def _parser(own: bool) -> mistune.Markdown:
-    renderer = mistune.HTMLRenderer(escape=not own, allow_harmful_protocols=True)
-    return mistune.create_markdown(renderer=renderer, plugins=["table", "strikethrough"])
+@lru_cache(maxsize=1)
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt().enable(["table", "strikethrough"])
+    parser.add_render_rule("html_inline", _typed_html)
+    parser.add_render_rule("html_block", _typed_html)
+    parser.add_render_rule("image", _picture)
+    return parser
 
 
-@lru_cache(maxsize=1024)
-def _mathml(latex: str, display: str) -> str:
-    try:
-        return convert(latex, display=display)
-    except Exception:  # latex2mathml's errors share no base class.
-        return f"<code>{html.escape(latex)}</code>"
+def _typed_html(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    """The cleaner would drop what it does not know, and with it the middle of "a<b and c>d"."""
+
+    def keep_or_escape(found: re.Match[str]) -> str:
+        name = (found["name"] or "").lower()
+        is_shown = "data:image/" in found[0] if name == "img" else name in TAGS
+        return found[0] if is_shown or found[0].startswith("<!--") else html.escape(found[0])
+
+    return TAG_OR_BRACKET.sub(keep_or_escape, tokens[index].content)
 
 
-def _is_harmless(tag: str, attribute: str, value: str) -> bool:
+def _picture(renderer: Any, tokens: Sequence[Token], index: int, *context: Any) -> str:
+    address = str(tokens[index].attrs["src"])
+    if address.startswith(PICTURES):
+        return renderer.image(tokens, index, *context)
+    return html.escape(f"[A picture that is not in the notebook: {address}]")
+
+
+def _is_harmless(attribute: str, value: str) -> bool:
     if attribute == "src":
-        return value.startswith(tuple(f"data:{mime};" for mime in PICTURES))
-    return attribute != "href" or value.startswith(("http://", "https://", "mailto:", "#"))
+        return value.startswith(PICTURES)
+    return attribute != "href" or value.startswith(("http://", "https://", "mailto:"))
