@@ -17,7 +17,7 @@ RosterFile = Annotated[
 ]
 
 
-class Target(StrEnum):
+class Destination(StrEnum):
     CSV = "csv"
     CANVAS = "canvas"
     MOODLE = "moodle"
@@ -33,18 +33,21 @@ def collect(
     ] = None,
 ) -> None:
     """Take an LMS download or a folder into submitted/."""
-    from course_utils.lms.collect import Fate, collect
-    from course_utils.lms.layouts import Lms
-    from course_utils.lms.rosters import Roster
+    from course_utils.lms.intake.collect import collect
+    from course_utils.lms.intake.fates import Fate
+    from course_utils.lms.rosters.reading import read_roster
+    from course_utils.lms.senders import Lms
 
     course = Course.find()
-    name = _one_lab(course, lab)
-    found = collect(course, name, path, Roster(roster) if roster else None, _zone(timezone))
+    name = course.one_lab(lab)
+    found = collect(course, name, path, read_roster(roster) if roster else None, _zone(timezone))
     for fate in Fate:
-        lines = [f"{fate:<11}{o.path}: {o.detail}" for o in found.outcomes if o.fate is fate]
+        lines = [
+            f"{fate:<11}{file.path}: {file.detail}" for file in found.files if file.fate is fate
+        ]
         if lines:
             say("\n".join(line.replace("\n", "?") for line in lines))
-    counts = Counter(outcome.fate for outcome in found.outcomes)
+    counts = Counter(file.fate for file in found.files)
     files = ", ".join(f"{counts[fate]} {fate}" for fate in Fate)
     say(f"\n{name} ({found.lms}). Students: {len(found.students)}. Files: {files}.")
     if found.timed:
@@ -52,17 +55,22 @@ def collect(
         say(f"Times were read in {zone}.")
     if found.by_name:
         say(f"Recognised from earlier by name alone: {', '.join(found.by_name)}")
+    if found.unlisted:
+        say(f"Not in the roster, so it adds no name or time: {', '.join(found.unlisted)}")
     if found.lms is Lms.MOODLE and not roster:
-        say("Moodle's zip has no times or emails. --roster takes them from its grading worksheet.")
+        say("Moodle's zip has no times, emails or groups. --roster takes them from its worksheet.")
     _finish(found.doubts, failed=bool(counts[Fate.REFUSED]))
 
 
 def export(
     lab: AnyLab = None,
-    to: Annotated[Target, typer.Option(case_sensitive=False, help="The format.")] = Target.CSV,
+    to: Annotated[
+        Destination, typer.Option(case_sensitive=False, help="A table, or an LMS's upload.")
+    ] = Destination.CSV,
     roster: RosterFile = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Default: a file in exports/.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A .csv or .xlsx file. Default: one in exports/."),
     ] = None,
     column: Annotated[
         str | None,
@@ -71,28 +79,32 @@ def export(
 ) -> None:
     """Write grades as a table, or into an LMS's file for upload."""
     from course_utils.gradebook.standings import submitted_results
-    from course_utils.lms.export import write_tidy
-    from course_utils.lms.rosters import Roster
-    from course_utils.lms.uploads import write_upload
+    from course_utils.lms.export.table import write_grades
+    from course_utils.lms.export.uploads import write_upload
+    from course_utils.lms.rosters.reading import read_roster
 
-    course = Course.find()
-    if to is Target.CSV and (roster or column):
+    course = Course.find(outdated_too=True)
+    if to is Destination.CSV and (roster or column):
         raise CourseError("--roster and --column need --to canvas or --to moodle.")
-    if to is not Target.CSV and not roster:
+    if to is not Destination.CSV and not roster:
         raise CourseError(f"--to {to} needs --roster, the grades file that you downloaded from it.")
     if output and output.is_dir():
         raise CourseError(f"{output} is a folder. Give --output a file's name.")
-    sheet = Roster(roster) if roster else None
+    sheet = read_roster(roster) if roster else None
     if sheet and sheet.lms.lower() != to:
-        raise CourseError(f"{sheet.path.name} is from {sheet.lms}. Use --to {sheet.lms.lower()}.")
+        raise CourseError(f"{sheet.name} is from {sheet.lms}. Use --to {sheet.lms.lower()}.")
 
-    graded = submitted_results(course, lab)
-    stem = graded[0][0].name if lab and len(graded) == 1 else "grades"
-    path = output or course.exports / (f"{stem}-{to}.csv" if sheet else f"{stem}.csv")
-    found = write_upload(course, graded, sheet, path, column) if sheet else write_tidy(graded, path)
+    standings = submitted_results(course, lab)
+    stem = standings[0].lab.name if lab and len(standings) == 1 else "grades"
+    if sheet:
+        path = output or course.exports / f"{stem}-{to}.csv"
+        found = write_upload(course, standings, sheet, path, column)
+    else:
+        found = write_grades(course, standings, output or course.exports / f"{stem}.csv")
     for note in found.notes:
         say(note)
-    say(f"Wrote {shown(path)}")
+    for written in found.written:
+        say(f"Wrote {shown(written)}")
     _finish(found.problems)
 
 
@@ -101,14 +113,7 @@ def gradescope(lab: LabName) -> None:
     from course_utils.integrations.gradescope import write_autograder
 
     course = Course.find()
-    say(shown(write_autograder(course, _one_lab(course, lab))))
-
-
-def _one_lab(course: Course, wanted: str) -> str:
-    name, *others = course.lab_names(wanted)
-    if others:
-        raise CourseError(f"{wanted!r} fits {name} and {', '.join(others)}. Name one lab.")
-    return name
+    say(shown(write_autograder(course, course.one_lab(lab))))
 
 
 def _zone(name: str | None) -> ZoneInfo | None:

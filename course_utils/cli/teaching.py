@@ -116,10 +116,11 @@ def feedback(
         say(f"{graded_lab.name}: {len(pages)} pages in {shown(course.feedback)}")
         ungraded += [r.student.id for r in results if r.state is State.OUT_OF_DATE]
         if moodle:
-            from course_utils.lms.moodle_feedback import zip_for_moodle
+            from course_utils.lms.export.moodle_feedback import zip_for_moodle
 
             archive, left_out = zip_for_moodle(course, graded_lab, pages)
-            say(f"For Moodle: {shown(archive)}")
+            if archive:
+                say(f"For Moodle: {shown(archive)}")
             if left_out:
                 say(f"Left out, as they were not collected from Moodle: {', '.join(left_out)}")
     if ungraded:

@@ -9,8 +9,8 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result
 from course_utils.gradebook.standings import exportable_standings
-from course_utils.lms.export import Findings
-from course_utils.lms.spreadsheets import cell, write_table
+from course_utils.lms.export.findings import Findings
+from course_utils.lms.spreadsheets import cell, write_csv
 
 COLUMNS = [
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -37,7 +37,7 @@ class GradesCsv(ExportPlugin):
             rows += [_row(lab, result) for result in results]
         path = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", path)
-        write_table(path, rows)
+        write_csv(path, rows)
         for message in findings.notes + findings.problems:
             self.log.warning("%s", message)
 

@@ -1,22 +1,52 @@
-"""Comparing people's names, and making names that any file system accepts."""
+"""Comparing people's names, and making an id from one."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
-from pathlib import PurePosixPath
 
 WINDOWS_DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", re.IGNORECASE)
+ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’]")
+
+
+def words(text: str) -> tuple[str, ...]:
+    """Text without the case and punctuation that an LMS or a spreadsheet may change."""
+    folded = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
+    return tuple("".join(c if _is_written(c) else " " for c in folded).split())
 
 
 def squashed(text: str) -> str:
-    """Text without the case, spacing and punctuation that an LMS or a spreadsheet may change."""
-    return "".join(filter(_is_written, unicodedata.normalize("NFKC", text).casefold()))
+    return "".join(words(text))
+
+
+def spellings(name: str) -> set[tuple[str, ...]]:
+    """The `words` of whatever stands for this name: Ann Abel or annabel, but not Anna Bel."""
+    return {words(name), words(squashed(name))} - {()}
+
+
+def names_differ(one: str, other: str) -> bool:
+    """Whether both are known, and they have not a word in common."""
+    ours, theirs = set(words(unaccented(one))), set(words(unaccented(other)))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def emails_differ(one: str | None, other: str | None) -> bool:
+    """Whether both are known, and they are two addresses."""
+    return bool(one and other and one.casefold() != other.casefold())
+
+
+def two_emails(student: str, lab: str, now: str, before: str) -> str:
+    return (
+        f"{student} is {now} in {lab} but was {before}, so this id may cover two people. The "
+        f"upload is right either way. To part them, move {student}/{lab} to a folder of its own."
+    )
+
+
+def unaccented(name: str) -> str:
+    return ACCENTS_AND_APOSTROPHES.sub("", unicodedata.normalize("NFKD", name))
 
 
 def slug(name: str) -> str:
     """A student's id: "José O'Neil" gives jose-oneil. Other scripts are kept."""
-    bare = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", name.lower()))
+    bare = unaccented(name.lower())
     kept = "".join(c if _is_written(c) or c in "._@" else " " for c in bare)
     joined = unicodedata.normalize("NFC", "-".join(kept.split()))
     return WINDOWS_DEVICE.sub("student-", joined[:48].strip("-._@") or "student")
@@ -26,22 +56,6 @@ def first_and_last(name: str) -> tuple[str | None, str | None]:
     """An LMS gives one name and nbgrader wants two. Joined again, they read the same."""
     first, _, last = name.rpartition(" ")
     return first or None, last or None
-
-
-def file_names(wanted: Iterable[str], reserved: Iterable[str]) -> list[str]:
-    """A safe name for each file. One that is reserved or repeated gets a number in front."""
-    uses = Counter(reserved)
-    names = []
-    for original in wanted:
-        clean = re.sub(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]', "_", original).rstrip(". ")
-        path = PurePosixPath(unicodedata.normalize("NFC", WINDOWS_DEVICE.sub("_", clean)) or "_")
-        name = base = path.stem[:48] + path.suffix[:12].rstrip()
-        while uses[name.casefold()]:
-            uses[base.casefold()] += 1
-            name = f"{uses[base.casefold()]}-{base}"
-        uses[name.casefold()] += 1
-        names.append(name)
-    return names
 
 
 def _is_written(character: str) -> bool:

@@ -3,7 +3,12 @@
 import csv
 import io
 import json
+from datetime import UTC
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from course_utils.lms.intake.collect import collect
+from course_utils.lms.rosters.reading import read_roster
+from tests.support import LAB
 
 WORKSHEET = (
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
@@ -32,6 +37,45 @@ def write(path, content):
 def participant(number, name, email, status="Submitted for grading", time="-", maximum="100.00"):
     """A line of Moodle's grading worksheet."""
     return f'Participant {number},{name},{email},{status},,"{maximum}",Yes,"{time}",-,\n'
+
+
+def group_worksheet(*members):
+    """A group assignment's worksheet, from each member's number, name and group."""
+    lines = [WORKSHEET.replace("Status,", "Status,Group,")]
+    for number, name, group in members:
+        time = "Friday, 4 September 2026, 1:05 PM"
+        lines.append(participant(number, name, f"{number}@example.edu", f"Done,{group}", time))
+    return "".join(lines)
+
+
+def moodle(name, number):
+    return f"{name}_{number}_assignsubmission_file/a.ipynb"
+
+
+def take(course, files, lab=LAB, day=1, people=(), sheet=""):
+    """Collect a zip of `files`, with a worksheet if there are `people` or a whole `sheet`."""
+    path = write(course.root.parent / "download.zip", zipped(files, day))
+    sheet = WORKSHEET + "".join(people) if people else sheet
+    roster = read_roster(write(course.root.parent / "sheet.csv", sheet)) if sheet else None
+    return collect(course, lab, path, roster, UTC)
+
+
+def fates(collected):
+    return {file.path: file.fate for file in collected.files}
+
+
+def current(course, lab=LAB):
+    """The text of each student's notebooks."""
+    return {
+        student: " ".join(
+            p.read_text() for p in sorted(course.submitted.glob(f"{student}/{lab}/*.ipynb"))
+        )
+        for student in course.submitters(lab)
+    }
+
+
+def kept(course):
+    return sorted(path.read_text() for path in course.root.glob("attempts/*/*/*/*.ipynb"))
 
 
 def read_csv(path):

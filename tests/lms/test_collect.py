@@ -1,86 +1,65 @@
-"""What `course collect` stores, and whose it is. Everyone here is fictional."""
+"""Which downloads `course collect` takes, and which attempt counts. Everyone is fictional."""
 
 import json
-import shutil
 import stat
-from datetime import UTC
 from pathlib import Path
 from zipfile import ZipInfo
 
 import pytest
-from course_utils.classroom import downloads
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.folder import CourseError
 from course_utils.course.submissions import read_upload
-from course_utils.gradebook.standings import final_results
-from course_utils.lms.collect import collect
-from course_utils.lms.names import slug
-from course_utils.lms.rosters import Roster
-from tests.lms.downloads import WORKSHEET, participant, snapshot, write, zipped
-from tests.support import LAB, make_course, released, results, submit
+from course_utils.lms.intake import downloads
+from course_utils.lms.intake.collect import collect
+from tests.lms.downloads import (
+    current,
+    fates,
+    kept,
+    moodle,
+    participant,
+    snapshot,
+    take,
+    write,
+    zipped,
+)
+from tests.support import LAB, NOTEBOOK, OTHER_LAB, make_course, released, submit
 
-NEXT_LAB = "07-validation"
-
-
-@pytest.fixture(scope="module")
-def prepared(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("collect") / "course"
-    course = make_course(folder, (LAB, NEXT_LAB), "c.Limits.upload_mb = 1")
-    for lab in (LAB, NEXT_LAB):
-        final_results(course, lab)
-    return course
-
-
-@pytest.fixture
-def course(prepared, tmp_path):
-    return Course(shutil.copytree(prepared.root, tmp_path / "course"))
-
-
-def take(course, files, lab=LAB, day=1, people=()):
-    path = write(course.root.parent / "download.zip", zipped(files, day))
-    sheet = write(course.root.parent / "sheet.csv", WORKSHEET + "".join(people))
-    return collect(course, lab, path, Roster(sheet) if people else None, UTC)
-
-
-def fates(collected):
-    return {outcome.path: outcome.fate for outcome in collected.outcomes}
-
-
-def current(course, lab=LAB):
-    """The text of each student's notebooks."""
-    return {
-        student: " ".join(
-            p.read_text() for p in sorted(course.submitted.glob(f"{student}/{lab}/*.ipynb"))
-        )
-        for student in course.submitters(lab)
-    }
-
-
-def kept(course):
-    return sorted(path.read_text() for path in course.root.glob("attempts/*/*/*/*.ipynb"))
-
-
-def moodle(name, number):
-    return f"{name}_{number}_assignsubmission_file/a.ipynb"
+# As version 1.0.0 wrote it, for a file a.ipynb that holds "1".
+OLD_RECEIPT = {
+    "format": 1,
+    "sender": {
+        "lms": "Canvas",
+        "key": "7",
+        "name": "",
+        "lasting": True,
+        "email": "",
+        "handle": "wu",
+    },
+    "attempt": "bbec06da1acee16034bc78e67d2b42f6",
+    "stamp": "00000000000000000090",
+    "packed": "",
+    "time": "",
+    "late": True,
+}
 
 
 @pytest.mark.parametrize("wrapper", ["", "week 6/"])
 def test_plain_layouts(course, tmp_path, wrapper):
     files = {
         "ana.ipynb": "1",
-        "Mei Wu_bias_variance (1).ipynb": "2",
+        "Mei Wu_06_tiny (1).ipynb": "2",
         "José/deep/down/x.ipynb": "3",
         f"omar/{LAB}/x.ipynb": "4",
-        f"omar/{NEXT_LAB}/x.ipynb": "another lab's",
+        f"omar/{OTHER_LAB}/x.ipynb": "another lab's",
         "zoe.zip": zipped({"x.ipynb": "5"}),
-        "bias-variance.ipynb": "nobody's",
+        "tiny.ipynb": "nobody's",
         "notes.txt": "",
     }
     for name, content in files.items():
         write(tmp_path / "folder" / wrapper / name, content)
     found = fates(collect(course, LAB, tmp_path / "folder"))
     assert current(course) == {"ana": "1", "mei-wu": "2", "jose": "3", "omar": "4", "zoe": "5"}
-    assert found[f"{wrapper}bias-variance.ipynb"] == "refused"
+    assert found[f"{wrapper}tiny.ipynb"] == "refused"
     assert found[f"{wrapper}notes.txt"] == "ignored"
     assert len(found) == len(files)
 
@@ -113,7 +92,7 @@ def test_a_text_entry_alone_needs_attention(course):
 
 
 def test_a_students_file_never_takes_a_reserved_name(course):
-    names = ["timestamp.txt", "TIMESTAMP.TXT.", "x/submission_secret.txt", ".receipt.json"]
+    names = ["timestamp.txt", "TIMESTAMP.TXT.", "submission_secret.txt", ".receipt.json"]
     take(course, {f"ana/{name}": '{"late": true}' for name in names} | {"ana/con.ipynb": ""})
     upload = read_upload(course, LAB, "ana")
     assert sorted(upload.files) == [
@@ -200,7 +179,7 @@ def test_unsafe_files_are_refused_and_the_rest_taken(course):
         "zoe.zip": zipped({"a.ipynb": "0" * 1_000_001}),
     }
     found = take(course, unsafe | {"ana/a.ipynb": "1"})
-    assert [outcome.fate for outcome in found.outcomes] == ["refused"] * 5 + ["taken"]
+    assert [file.fate for file in found.files] == ["refused"] * 5 + ["taken"]
     assert current(course) == {"ana": "1"}
 
 
@@ -219,8 +198,8 @@ def test_downloads_that_are_refused_whole(course, tmp_path, monkeypatch):
         take(course, {})
     with pytest.raises(CourseError, match="overlaps submitted"):
         collect(course, LAB, course.root)
-    with pytest.raises(CourseError, match=f"is the {NEXT_LAB} lab"):
-        take(course, dict.fromkeys(["a.ipynb", "b.ipynb"], released(course, NEXT_LAB)))
+    with pytest.raises(CourseError, match=f"is the {LAB} lab"):
+        take(course, dict.fromkeys(["a.ipynb", "b.ipynb"], released(course)), OTHER_LAB)
     monkeypatch.setattr(downloads, "DOWNLOAD_MB", 1)
     with pytest.raises(CourseError, match="more than the limit"):
         take(course, dict.fromkeys(["a.ipynb", "b.ipynb"], "0" * 600_000))
@@ -228,65 +207,115 @@ def test_downloads_that_are_refused_whole(course, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"),
+    "layout",
     [
-        ("José O'Neil", "jose-oneil"),
-        ("王 芳", "王-芳"),
-        ("=1+1", "1-1"),
-        ("..", "student"),
-        ("Con", "student-con"),
+        "{name}, Jo({id})/Submission attachment(s)/tiny.ipynb",
+        "{name}, Jo/Revision 1 - On time/tiny.ipynb",
+        "assignment_9_export/submission_{id}/tiny.ipynb",
+        "{name} Jo - homework.ipynb",
+        "{name}_Jo_login_{id}/tiny.ipynb",
+        "{id}-77 - Jo {name} - 25.09.2026 09h05 - tiny.ipynb",
+        "Lab 6_{name}_Versuch_2026-09-25-09-00-00_tiny.ipynb",
+        "{name}{id}_question_5_9100_tiny.ipynb",
+        "{name}_2026_09_25_tiny.ipynb",
+        "Jo {name}_{id}_9100_tiny.ipynb",
+        "{name}-{id}-9100-tiny.ipynb",
+        "{name}_attempt2_tiny.ipynb",
+        "{name}+ps1+Ab3dE/tiny.ipynb",
+        "{name}__{id}__tiny.ipynb",
     ],
 )
-def test_ids(name, expected):
-    assert slug(name) == expected
+def test_a_layout_that_we_do_not_know_is_refused(course, layout):
+    files = {layout.format(name=name, id=id): "1" for name, id in [("Wu", 101), ("Li", 102)]}
+    with pytest.raises(CourseError, match=r"layout is not that of Canvas.*<student>.ipynb"):
+        take(course, files)
+    assert snapshot(course) == {}
 
 
-def test_a_canvas_student_who_changes_name_stays_one(course):
-    take(course, {"wumei_7_90_a.ipynb": "1"})
-    take(course, {"limei_7_95_a.ipynb": "2"}, NEXT_LAB)
-    assert current(course, NEXT_LAB) == {"wumei-7": "2"}
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ana_mine.ipynb", "ana_helpers.py", "li_lab.ipynb"],
+        ["101_ana_lab.ipynb", "101_ana_notes.ipynb", "102_li_lab.ipynb"],
+    ],
+)
+def test_several_loose_files_for_a_student_are_no_plain_folder(course, names):
+    with pytest.raises(CourseError, match=f"{names[0]} starts like another file"):
+        take(course, dict.fromkeys(names, "1"))
 
 
-def test_moodle_follows_the_name_when_numbers_change(course):
-    take(course, {moodle("Ana Rivera", 1): "ana", moodle("Mei Wu", 2): "mei"})
-    found = take(course, {moodle("Ana Rivera", 2): "ana", moodle("Mei Wu", 1): "mei"}, NEXT_LAB)
-    assert current(course, NEXT_LAB) == current(course) == {"ana-rivera": "ana", "mei-wu": "mei"}
-    assert (found.by_name, found.doubts) == (["ana-rivera", "mei-wu"], [])
-    assert results(course)["mei-wu"].student.name == "Mei Wu"
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(
+            "ada",
+            "Okafor, Ada",
+            "Ada Okafor - tiny",
+            "ada_okafor_12345",
+            "ada_submission",
+            "123_Ada_Okafor",
+        ),
+        *("s1234567", "20260925", "2023-0042", "CS-2021-045", "wumei-102", "student_01"),
+        *("mw2@example.edu", "ada_lab6", "May 2026", "maria_de_la_cruz", "Mei Wu (mw2)"),
+    ],
+)
+def test_names_that_people_give_files_are_students(course, name):
+    assert fates(take(course, {f"{name}.ipynb": "1"})) == {f"{name}.ipynb": "taken"}
 
 
-def test_moodle_namesakes_are_never_guessed(course):
-    take(course, {moodle("Mei Wu", 1): "x"})
-    take(course, {moodle("Mei Wu", 2): "y"})
-    found = take(course, {moodle("Mei Wu", 8): "y"}, NEXT_LAB)
-    assert current(course) == {"mei-wu": "x", "mei-wu-2": "y"}
-    assert current(course, NEXT_LAB) == {"mei-wu-8": "y"}
-    assert found.doubts[0].startswith("mei-wu-8 may be mei-wu or mei-wu-2")
-
-    (course.submitted / "mei-wu-8" / NEXT_LAB).rename(course.submitted / "mei-wu-2" / NEXT_LAB)
-    take(course, {moodle("Mei Wu", 8): "y again"}, NEXT_LAB)
-    assert current(course, NEXT_LAB) == {"mei-wu-2": "y again"}
+@pytest.mark.parametrize("is_built", [True, False])
+def test_work_is_collected_while_the_source_is_broken(course, tmp_path, is_built):
+    if not is_built:
+        course = make_course(tmp_path / "new")
+    (course.source / LAB / NOTEBOOK).write_text("{")
+    take(course, {"ana.ipynb": "1", "li.ipynb": "2"})
+    assert current(course) == {"ana": "1", "li": "2"}
 
 
-def test_worksheets_tell_moodle_namesakes_apart(course):
-    people = [participant(1, "Mei Wu", "x@example.edu"), participant(2, "Mei Wu", "y@example.edu")]
-    take(course, {moodle("Mei Wu", 1): "x", moodle("Mei Wu", 2): "y"}, people=people)
-    people = [participant(1, "Mei Wu", "y@example.edu"), participant(2, "Mei Wu", "x@example.edu")]
-    found = take(course, {moodle("Mei Wu", 1): "y", moodle("Mei Wu", 2): "x"}, NEXT_LAB, 1, people)
-    assert current(course, NEXT_LAB) == current(course) == {"mei-wu": "x", "mei-wu-2": "y"}
-    assert (found.by_name, found.doubts) == ([], [])
+def lateness(course, student):
+    upload = read_upload(course, LAB, student)
+    return upload.timestamp() and str(upload.timestamp()), upload.marked_late
 
 
-def test_a_worksheet_shows_that_a_name_covered_two_people(course):
-    take(course, {moodle("Mei Wu", 1): "x"}, people=[participant(1, "Mei Wu", "x@example.edu")])
-    files = {moodle("Mei Wu", 8): "y"}
-    take(course, files, NEXT_LAB)
-    found = take(course, files, NEXT_LAB, people=[participant(8, "Mei Wu", "y@example.edu")])
-    assert "may cover two people" in found.doubts[0]
+def test_a_late_mark_outlasts_emailed_resubmissions(course):
+    take(course, {"wu_LATE_7_90_a.ipynb": "1"})
+    for text in "233":
+        take(course, {"wu-7.ipynb": text})
+        assert (current(course), lateness(course, "wu-7")) == ({"wu-7": text}, (None, True))
 
 
-def test_folder_names_that_look_alike_stay_two(course):
-    take(course, {"Jose.ipynb": "1", "José.ipynb": "2"})
-    take(course, {"José.ipynb": "2"}, NEXT_LAB)
-    assert current(course) == {"jose": "1", "jose-2": "2"}
-    assert current(course, NEXT_LAB) == {"jose-2": "2"}
+def test_canvas_has_the_last_word_on_its_own_late_mark(course):
+    take(course, {"wu_LATE_7_90_a.ipynb": "1"})
+    take(course, {"wu_7_91_a.ipynb": "after the due date was moved"})
+    take(course, {"wu-7.ipynb": "3"})
+    assert lateness(course, "wu-7") == (None, False)
+
+
+def test_work_with_no_time_keeps_the_earlier_one_until_it_has_its_own(course):
+    def row(day):
+        return [participant(7, "Wu", "w@example.edu", "late", f"{day} September 2026, 1:05 PM")]
+
+    take(course, {moodle("Wu", 7): "1"}, people=row(4))
+    take(course, {moodle("Wu", 7): "2"}, day=6)
+    assert lateness(course, "wu") == ("2026-09-04 13:05:00", True)
+    take(course, {moodle("Wu", 7): "2"}, day=6, people=row(5))
+    assert lateness(course, "wu") == ("2026-09-05 13:05:00", True)
+
+
+def test_a_time_from_nbgraders_exchange_is_carried_but_never_hides_a_late_mark(course):
+    for student in ("li", "wu-7"):
+        submit(course, student, "1")
+        submit(course, student, "2026-09-04 09:00:00 America/New_York", "timestamp.txt")
+    take(course, {"li.ipynb": "2"})
+    take(course, {"wu_LATE_7_90_a.ipynb": "2"})
+    assert lateness(course, "li") == ("2026-09-04 13:00:00", False)
+    assert lateness(course, "wu-7") == (None, True)
+
+
+def test_a_receipt_from_version_1_is_read(course):
+    submit(course, "renamed", "1", "a.ipynb")
+    submit(course, "renamed", OLD_RECEIPT, ".receipt.json")
+    take(course, {"wu_LATE_7_90_a.ipynb": "1"})
+    assert (current(course), kept(course)) == ({"renamed": "1"}, [])
+    take(course, {"renamed.ipynb": "2"})
+    assert lateness(course, "renamed") == (None, True)

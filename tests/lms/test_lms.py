@@ -2,39 +2,31 @@
 
 import json
 import shutil
-import sqlite3
-from contextlib import closing
+from datetime import datetime
 from zipfile import ZipFile
 
 import pytest
 
-from course_utils.course.folder import Course
-from course_utils.gradebook.standings import final_results
+from course_utils.gradebook.database import open_gradebook
+from course_utils.gradebook.lateness import set_due_date
 from tests.lms.downloads import WORKSHEET, participant, read_csv, snapshot, write, zipped
-from tests.support import LAB, command, grade, make_course, mark_by_hand, released, solved
+from tests.support import LAB, command, grade, mark_by_hand, released, solved
 
 TEN_PERCENT_A_DAY = (
     'c.AssignLatePenalties.plugin_class = "course_utils.grading.late_policy.PercentPerDay"'
 )
 
 
-@pytest.fixture(scope="module")
-def prepared(tmp_path_factory):
-    course = make_course(tmp_path_factory.mktemp("lms") / "course")
-    final_results(course, LAB)
-    with closing(sqlite3.connect(course.gradebook)) as db, db:
-        db.execute("UPDATE assignment SET duedate = '2026-09-25 04:00:00.000000'")
-    return course
-
-
 @pytest.fixture
-def course(prepared, tmp_path):
-    return Course(shutil.copytree(prepared.root, tmp_path / "course"))
+def course(course):
+    with open_gradebook(course) as gradebook:
+        set_due_date(gradebook, LAB, datetime(2026, 9, 25, 4))
+    return course
 
 
 @pytest.fixture(scope="module")
 def work(prepared):
-    """Notebooks worth 18, 16 and 0 automatic points, and one that was cut short."""
+    """Notebooks worth 8, 6 and 0 automatic points, and one that was cut short."""
     right = solved(prepared)
     nearly = solved(prepared, bias="def bias(y, y_hat):\n    return 0.0")
     return right, nearly, released(prepared), json.dumps(right)[:900]
@@ -52,7 +44,7 @@ def collect(course, files, *options):
 
 
 def grade_and_mark(course):
-    """Each written answer gets 3 points, so the totals are 27 and 25."""
+    """Each written answer gets 3 points, so the totals are 14 and 12."""
     for student, result in grade(course).items():
         for score in result.scores:
             if score.points is None:
@@ -66,36 +58,47 @@ def exported(course):
 
 
 def test_canvas(course, work):
-    right, nearly, untouched, broken = work
+    _, nearly, untouched, broken = work
+    with_helper = solved(
+        course, bias="import helpers\ndef bias(y, y_hat): return helpers.mean(y_hat - y)"
+    )
     printed = collect(
         course,
         {
-            "riveraana_101_9001_bias-variance.ipynb": untouched,
-            "riveraana_101_9050_bias-variance-1.ipynb": right,
+            "riveraana_101_9001_tiny.ipynb": untouched,
+            "riveraana_101_9050_tiny-1.ipynb": with_helper,
+            "riveraana_101_9051_helpers-1.py": "from numpy import mean",
             "wumei_LATE_102_9100_Wu_homework.ipynb.txt": nearly,
-            "wumei_103_9002_bias-variance.ipynb": broken,
-            "__MACOSX/._wumei_103_9002_bias-variance.ipynb": "",
+            "wumei_103_9002_tiny.ipynb": broken,
+            "__MACOSX/._wumei_103_9002_tiny.ipynb": "",
         },
     )
-    assert "(Canvas). Students: 3. Files: 3 taken, 1 superseded, 1 ignored, 0 refused" in printed
+    assert "(Canvas). Students: 3. Files: 4 taken, 1 superseded, 1 ignored, 0 refused" in printed
     grade_and_mark(course)
     assert exported(course) == {
-        "riveraana-101": ("27", "False", "graded"),
-        "wumei-102": ("25", "True", "graded"),
+        "riveraana-101": ("14", "False", "graded"),
+        "wumei-102": ("12", "True", "graded"),
         "wumei-103": ("", "False", "not gradable"),
     }
 
     gradebook = (
         "Student,ID,SIS Login ID,Section,Quiz 1 (70),Lab 6 (76),Current Score\r\n"
-        "    Points Possible,,,,10.00,54.00,(read only)\r\n"
-        '"Wu, Mei",103,mw3,A,7.50,{},75.00\r\n'
-        '"Rivera, Ana",101,ar1,A,EX,{},\r\n'
-        '"Wu, Mei",102,mw2,B,9.00,{},90.00\r\n'
+        "    Points Possible,,,,10.00,28.00,(read only)\r\n"
+        '"Wu, Mei",103,mw3,A,7.50,,75.00\r\n'
+        '"Rivera, Ana",101,ar1,A,EX,,\r\n'
+        '"Wu, Mei",102,mw2,B,9.00,,90.00\r\n'
         '"Núñez, José",104,jn4,B,,,\r\n'
     )
-    roster = write(course.root.parent / "canvas.csv", gradebook.format("", "", ""))
+    roster = write(course.root.parent / "canvas.csv", gradebook)
+    records = course.gradebook.read_bytes(), snapshot(course)
     run = command(course.root, "export", "--to", "canvas", "--roster", roster, "--output", "up.csv")
-    assert (course.root / "up.csv").read_bytes().decode() == gradebook.format("", 54, 50)
+    assert (course.root / "up.csv").read_bytes().decode() == (
+        "Student,ID,SIS Login ID,Section,Lab 6 (76)\r\n"
+        "    Points Possible,,,,28.00\r\n"
+        '"Rivera, Ana",101,ar1,A,28\r\n'
+        '"Wu, Mei",102,mw2,B,24\r\n'
+    )
+    assert (course.gradebook.read_bytes(), snapshot(course)) == records
     assert run.returncode == 1
     assert "not gradable: wumei-103" in run.stderr
     assert "José Núñez (line 6)" in run.stdout
@@ -120,27 +123,27 @@ def test_moodle(course, work):
         ]
     )
     roster = write(course.root.parent / "worksheet.csv", "\ufeff" + sheet)
-    collect(course, {"Ana Rivera_11_assignsubmission_file_/bias-variance.ipynb": untouched})
+    collect(course, {"Ana Rivera_11_assignsubmission_file_/tiny.ipynb": untouched})
     collect(
         course,
         {
             "Ana Rivera_11_assignsubmission_file/work.zip": zipped({"lab/mine (1).ipynb": right}),
             "Ana Rivera_11_assignsubmission_onlinetext/onlinetext.html": "Here it is.",
             "Mei Wu_12_assignsubmission_file_Wu_homework.ipynb": nearly,
-            "Mei Wu_13_assignsubmission_file/bias-variance.ipynb": broken,
+            "Mei Wu_13_assignsubmission_file/tiny.ipynb": broken,
         },
         *("--roster", roster, "--timezone", "America/New_York"),
     )
-    assert (course.root / "attempts/ana-rivera" / LAB / "1/bias-variance.ipynb").exists()
+    assert (course.root / "attempts/ana-rivera" / LAB / "1/tiny.ipynb").exists()
     grade_and_mark(course)
     assert exported(course) == {
-        "ana-rivera": ("27", "False", "graded"),
-        "mei-wu": ("25", "True", "graded"),
+        "ana-rivera": ("14", "False", "graded"),
+        "mei-wu": ("12", "True", "graded"),
         "mei-wu-13": ("", "False", "not gradable"),
     }
 
     command(course.root, "export", "6", "--to", "moodle", "--roster", roster)
-    grades = ["100", "92.59", "", ""]
+    grades = ["100", "85.71", "", ""]
     assert read_csv(course.root / "exports" / f"{LAB}-moodle.csv") == [
         row | {"Grade": grade} for row, grade in zip(read_csv(roster), grades, strict=True)
     ]
@@ -149,7 +152,7 @@ def test_moodle(course, work):
     with ZipFile(course.root / "exports" / f"{LAB}-moodle-feedback.zip") as archive:
         pages = {name.split("_")[1]: archive.read(name) for name in archive.namelist()}
     assert pages == {
-        number: (course.feedback / student / LAB / "bias-variance.html").read_bytes()
+        number: (course.feedback / student / LAB / "tiny.html").read_bytes()
         for number, student in {"11": "ana-rivera", "12": "mei-wu", "13": "mei-wu-13"}.items()
     }
 
@@ -162,26 +165,26 @@ def test_blackboard_with_a_late_penalty_that_plain_nbgrader_also_exports(course,
         course,
         {
             "Lab_6_a_rivera_attempt_2026-09-24-21-26-00.txt": "Name: Ana Rivera (a_rivera)\n",
-            "Lab_6_a_rivera_attempt_2026-09-24-21-26-00_bias-variance(1).ipynb": right,
-            "Lab_6_a_rivera_attempt_2026-09-23-08-00-00_bias-variance.ipynb": untouched,
+            "Lab_6_a_rivera_attempt_2026-09-24-21-26-00_tiny(1).ipynb": right,
+            "Lab_6_a_rivera_attempt_2026-09-23-08-00-00_tiny.ipynb": untouched,
             "Lab_6_mw2_attempt_2026-09-25-09-00-00.txt": "Name: =Mei Wu,Jr. (mw2)\n",
             "Lab_6_mw2_attempt_2026-09-25-09-00-00_Wu_homework.ipynb": nearly,
-            "Lab_6_mw3_attempt_2026-09-24-10-00-00_bias-variance.ipynb": broken,
+            "Lab_6_mw3_attempt_2026-09-24-10-00-00_tiny.ipynb": broken,
         },
         *("--timezone", "America/New_York"),
     )
     grade_and_mark(course)
-    assert command(course.root, "export", program="nbgrader").returncode == 0
+    assert command(course.root, "export", "--assignment", LAB, program="nbgrader").returncode == 0
     assert (course.root / "grades.csv").read_text("utf-8").splitlines() == [
         "assignment,duedate,timestamp,student_id,last_name,first_name,email,"
         "raw_score,late_submission_penalty,score,max_score",
-        f"{LAB},2026-09-25 04:00:00,2026-09-25 01:26:00,a_rivera,Rivera,Ana,,27.0,0.0,27.0,27.0",
-        f'{LAB},2026-09-25 04:00:00,2026-09-25 13:00:00,mw2,"Wu,Jr.",\'=Mei,,25.0,2.5,22.5,27.0',
-        f"{LAB},2026-09-25 04:00:00,,mw3,,,,,,,27.0",
+        f"{LAB},2026-09-25 04:00:00,2026-09-25 01:26:00,a_rivera,Rivera,Ana,,14.0,0.0,14.0,14.0",
+        f'{LAB},2026-09-25 04:00:00,2026-09-25 13:00:00,mw2,"Wu,Jr.",\'=Mei,,12.0,1.2,10.8,14.0',
+        f"{LAB},2026-09-25 04:00:00,2026-09-24 14:00:00,mw3,,,,,,,14.0",
     ]
     options = ["--to", "one.csv", "--student", "mw2", "--assignment", LAB]
     command(course.root, "export", *options, program="nbgrader")
-    assert [row["score"] for row in read_csv(course.root / "one.csv")] == ["22.5"]
+    assert [row["score"] for row in read_csv(course.root / "one.csv")] == ["10.8"]
 
 
 def test_brightspace(course, work):
@@ -189,22 +192,27 @@ def test_brightspace(course, work):
     collect(
         course,
         {
-            "101-77 - Ana Rivera - Sep 24, 2026 926 PM/bias-variance (1).ipynb": right,
-            "101-77 - Ana Rivera - Sep 24, 2026 1015 AM/bias-variance.ipynb": untouched,
+            "101-77 - Ana Rivera - Sep 24, 2026 926 PM/tiny (1).ipynb": right,
+            "101-77 - Ana Rivera - Sep 24, 2026 1015 AM/tiny.ipynb": untouched,
             "102-77 - Mei Wu - Sep 25, 2026 1205 AM - Wu_homework.ipynb": nearly,
-            "103-77 - Mei Wu - Sep 24, 2026 1205 PM/bias-variance.ipynb": broken,
+            "103-77 - Mei Wu - Sep 24, 2026 1205 PM/tiny.ipynb": broken,
             "index.html": "<html>",
         },
         *("--timezone", "America/New_York"),
     )
     grade_and_mark(course)
     assert exported(course) == {
-        "ana-rivera-101": ("27", "False", "graded"),
-        "mei-wu-102": ("25", "True", "graded"),
+        "ana-rivera-101": ("14", "False", "graded"),
+        "mei-wu-102": ("12", "True", "graded"),
         "mei-wu-103": ("", "False", "not gradable"),
     }
     _, late, unreadable = read_csv(course.root / "exports" / f"{LAB}.csv")
     assert (late["bias"], late["variance"], late["two-biases"]) == ("0", "2", "3")
     assert (late["submitted_utc"], late["late_hours"]) == ("2026-09-25 04:05:00", "0.08")
-    assert unreadable["problem"].startswith("bias-variance.ipynb")
+    assert unreadable["problem"].startswith("tiny.ipynb")
     assert unreadable["bias"] == ""
+
+    before = exported(course)
+    shutil.rmtree(course.source / LAB)
+    shutil.rmtree(course.exports)
+    assert exported(course) == before

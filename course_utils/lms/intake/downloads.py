@@ -18,8 +18,11 @@ from course_utils.sandbox.limits import MEGABYTE
 
 DOWNLOAD_FILES = 100_000
 DOWNLOAD_MB = 5_000
+DEEPEST_PATH = 30
+LONGEST_PATH_BYTES = 800
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 LINK = "it is a link or a special file"
+ESCAPING = re.compile(r"^\.?$|^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.?$|(^|[/\\])\.\.[/\\]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +35,7 @@ class Entry:
     packed: str = ""
     refusal: str = ""
 
-    @property
+    @functools.cached_property
     def parts(self) -> list[str]:
         return [part for part in re.split(r"[/\\]", self.path) if part not in ("", ".")]
 
@@ -42,7 +45,7 @@ class Entry:
 
     @property
     def is_notebook(self) -> bool:
-        return is_notebook(self.parts[-1])
+        return bool(self.parts) and is_notebook(self.parts[-1])
 
 
 @contextlib.contextmanager
@@ -57,9 +60,8 @@ def open_download(path: Path, file_mb: int) -> Iterator[list[Entry]]:
         listed = _within_limits(path, (_vetted(entry, file_mb) for entry in found))
         # Files are read a student at a time, so one inner zip in memory is enough.
         inner = functools.lru_cache(1)(lambda entry: ZipFile(io.BytesIO(entry.read())))
-        yield _within_limits(
-            path, (file for entry in listed for file in _unpacked(entry, inner, file_mb))
-        )
+        unpacked = (file for entry in listed for file in _unpacked(entry, inner, file_mb))
+        yield _within_limits(path, unpacked)
 
 
 def excess(entries: list[Entry], megabytes: int) -> str:
@@ -110,7 +112,7 @@ def _in_zip(archive: Callable[[], ZipFile]) -> Iterator[Entry]:
 
 
 def _fault(info: ZipInfo) -> str:
-    if re.search(r"^\.?$|^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.?$|(^|[/\\])\.\.[/\\]", info.filename):
+    if ESCAPING.search(info.filename):
         return "its path leads out of the folder"
     if stat.S_ISLNK(info.external_attr >> 16):
         return LINK
@@ -122,20 +124,31 @@ def _fault(info: ZipInfo) -> str:
 
 
 def _vetted(entry: Entry, file_mb: int) -> Entry:
-    return replace(entry, refusal=entry.refusal or excess([entry], file_mb))
+    if entry.refusal:
+        return entry
+    length = len(entry.path.encode(errors="replace"))
+    if len(entry.parts) > DEEPEST_PATH or length > LONGEST_PATH_BYTES:
+        return replace(entry, refusal="its path is too long")
+    return replace(entry, refusal=excess([entry], file_mb))
 
 
 def _unpacked(entry: Entry, inner: Callable[[Entry], ZipFile], file_mb: int) -> list[Entry]:
+    """A zip with no notebook is kept as well, since code may read data straight from it."""
     if entry.refusal or entry.is_clutter or not entry.path.lower().endswith(".zip"):
         return [entry]
     try:
         files = list(_in_zip(lambda: inner(entry)))
     except DAMAGE:
         return [entry]  # Taken as it is, so that grading names it.
-    if refusal := excess(files, file_mb):
-        return [replace(entry, refusal=refusal)]
-    files = [replace(file, path=f"{entry.path}/{file.path}", packed=entry.packed) for file in files]
-    return files or [entry]
+    work = [file for file in files if not file.is_clutter]
+    is_data = not any(file.is_notebook for file in work)
+    if refusal := excess([entry, *work] if is_data else work, file_mb):
+        return [entry if is_data else replace(entry, refusal=refusal)]
+    files = [
+        _vetted(replace(file, path=f"{entry.path}/{file.path}", packed=entry.packed), file_mb)
+        for file in files
+    ]
+    return [entry, *files] if is_data else files
 
 
 def _within_limits(path: Path, entries: Iterator[Entry]) -> list[Entry]:
@@ -143,7 +156,7 @@ def _within_limits(path: Path, entries: Iterator[Entry]) -> list[Entry]:
     size = 0
     for entry in entries:
         listed.append(entry)
-        size += 0 if entry.refusal else entry.size
+        size += 0 if entry.refusal or entry.is_clutter else entry.size
         if len(listed) > DOWNLOAD_FILES or size > DOWNLOAD_MB * MEGABYTE:
             raise CourseError(
                 f"{path.name} holds more than the limit of {DOWNLOAD_MB:,} MB in "

@@ -1,0 +1,98 @@
+"""Finding each student's row in a roster. A row that two students could claim goes to neither."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+from course_utils.course.folder import Course, CourseError
+from course_utils.course.labs import Lab
+from course_utils.gradebook.records import Student
+from course_utils.lms.names import emails_differ, names_differ, spellings, words
+from course_utils.lms.receipts import receipts_by_student
+from course_utils.lms.rosters.roster import Person, Roster
+from course_utils.lms.senders import Lms
+
+Fits = dict[Student, list[Person]]
+
+
+class Matches:
+    """`people` are those who get each student's score: one person, or a group's members.
+
+    `by_name` are the students who were found by nothing better than a name.
+    """
+
+    def __init__(self, course: Course, lab: Lab, students: list[Student], roster: Roster) -> None:
+        self.roster = roster
+        self.people: Fits = {}
+        receipts = receipts_by_student(course, lab.name, roster.lms)
+        senders = {s: receipts[s.id].sender for s in students if s.id in receipts}
+        collected = {student: roster.people_behind(sender) for student, sender in senders.items()}
+        if collected and not any(collected.values()) and roster.lms is Lms.MOODLE:
+            raise CourseError(
+                f"{roster.name} has none of the participants or groups collected for {lab.name}. "
+                "Download the grading worksheet of that assignment."
+            )
+        self._settle(collected)
+
+        # Whoever came through this LMS, and is not in its file, is not in the file.
+        others = [student for student in students if student not in senders]
+        self._settle(self._by_account(others))
+        self._settle(self._by_login(others, str))
+        self._settle(self._by_login(others, str.casefold))
+        if roster.lms is Lms.CANVAS:
+            others = [student for student in others if not student.lms_user_id]
+        self.by_name = self._settle(self._by_name(others))
+        self.by_name += self._settle({student: roster.members(student.name) for student in others})
+
+    def _settle(self, fits: Fits) -> list[Student]:
+        """Give rows to the students who have none yet, and return who got them."""
+        fits = {student: fit for student, fit in fits.items() if student not in self.people}
+        claims = Counter(person for fit in (self.people | fits).values() for person in fit)
+        settled = {
+            student: fit
+            for student, fit in fits.items()
+            if fit and all(claims[person] == 1 for person in fit)
+        }
+        self.people |= settled
+        return list(settled)
+
+    def _by_account(self, students: list[Student]) -> Fits:
+        """`lms_user_id` may be from another system, so the name must not contradict it."""
+        index = self._index(lambda p: [p.sender.key, *p.logins] if p.sender.lasting else p.logins)
+        return {
+            student: _only(
+                person
+                for person in index[student.lms_user_id]
+                if not (student.last_name and names_differ(student.name, person.sender.name))
+            )
+            for student in students
+        }
+
+    def _by_login(self, students: list[Student], fold: Callable[[str], str]) -> Fits:
+        index = self._index(lambda person: map(fold, person.logins))
+        return {
+            student: _only_with_email(
+                student, index[fold(student.id)] | index[fold(student.email or "")]
+            )
+            for student in students
+        }
+
+    def _by_name(self, students: list[Student]) -> Fits:
+        index = self._index(lambda person: spellings(person.sender.name))
+        return {s: _only_with_email(s, index[words(s.name)]) for s in students}
+
+    def _index(self, labels: Callable[[Person], Iterable[Hashable]]) -> dict[Hashable, set[Person]]:
+        index = defaultdict(set)
+        for person in self.roster.people:
+            for label in filter(None, labels(person)):
+                index[label].add(person)
+        return index
+
+
+def _only(people: Iterable[Person]) -> list[Person]:
+    found = list(people)
+    return found if len(found) == 1 else []
+
+
+def _only_with_email(student: Student, people: set[Person]) -> list[Person]:
+    """The one of `people`, unless an address shows that it is someone else."""
+    return [p for p in _only(people) if not emails_differ(student.email, p.sender.email)]

@@ -1,0 +1,79 @@
+"""One lab's scores for the people in a roster, on the LMS's scale."""
+
+from course_utils.course.folder import Course
+from course_utils.gradebook.records import Result, Standing, State
+from course_utils.lms.export.findings import Findings
+from course_utils.lms.export.matching import Matches
+from course_utils.lms.names import emails_differ, two_emails
+from course_utils.lms.rosters.roster import Person, Roster, read_number
+from course_utils.lms.senders import Lms
+from course_utils.lms.spreadsheets import cell
+
+EXCUSED = "EX"
+
+
+def scores_for(
+    course: Course, standing: Standing, roster: Roster, column: int, findings: Findings
+) -> dict[Person, float]:
+    """Only final scores. All else that the instructor should know goes into `findings`."""
+    lab, results = standing
+    matches = Matches(course, lab, [result.student for result in results], roster)
+    scores, scales = {}, set()
+    kept, replaced, capped = [], [], []
+    for result in results:
+        for person in matches.people.get(result.student, []):
+            who = result.student.id
+            before = roster.table.rows[person.line][column].strip()
+            if result.total is None or not result.out_of or before.upper() == EXCUSED:
+                if before:
+                    kept.append(f"{who} ({before})")
+                continue
+            maximum = roster.maximum(person, column)
+            score = round(result.total * maximum / result.out_of, 2)
+            if roster.lms is Lms.MOODLE and score > maximum:
+                capped.append(f"{who} ({cell(score)} to {cell(maximum)})")
+                score = maximum
+            if before and read_number(before) != score:
+                replaced.append(f"{who} ({before} to {cell(score)})")
+            if maximum != result.out_of:
+                scales.add(f", scaled from {result.out_of:g} to {maximum:g}")
+            scores[person] = score
+
+    filled = f"{len(scores)} scores in '{roster.table.header[column]}'"
+    findings.notes.append(f"{lab.name}: {filled}{''.join(sorted(scales))}")
+    findings.note(lab, "the LMS's grade is kept", kept)
+    findings.note(lab, "grade replaced", replaced)
+    findings.problem(lab, "capped, as Moodle skips a grade above the maximum", capped)
+    _list_the_rest(standing, roster, matches, findings)
+    return scores
+
+
+def _list_the_rest(
+    standing: Standing, roster: Roster, matches: Matches, findings: Findings
+) -> None:
+    lab, results = standing
+    with_work = [result for result in results if result.state is not State.MISSING]
+    matched = [result for result in results if result.student in matches.people]
+    unmatched = [result for result in with_work if result.student not in matches.people]
+    findings.list_blanks(lab, matched + unmatched)
+    findings.list_decisions(lab, results)
+
+    def pairing(result: Result) -> str:
+        return f"{result.student.id} as {' and '.join(map(str, matches.people[result.student]))}"
+
+    worthless = [r.student.id for r in matched if r.total is not None and not r.out_of]
+    findings.problem(lab, "no score, as the lab is worth no points", worthless)
+    guesses = [pairing(result) for result in with_work if result.student in matches.by_name]
+    findings.note(lab, "matched by name alone", guesses)
+    findings.problem(
+        lab,
+        f"has work, but no row in {roster.name} is certainly theirs",
+        [result.student.id for result in unmatched],
+    )
+    used = {person for people in matches.people.values() for person in people}
+    strangers = [str(person) for person in roster.people if person not in used]
+    findings.note(lab, f"in {roster.name}, but no work is theirs", strangers)
+    for student, people in matches.people.items():
+        email = people[0].sender.email
+        if emails_differ(student.email, email):
+            findings.problems.append(two_emails(student.id, lab.name, email, str(student.email)))

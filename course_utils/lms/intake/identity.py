@@ -1,0 +1,127 @@
+"""Deciding which student each sender is, so that one person stays one and two stay two."""
+
+import itertools
+from collections import Counter, defaultdict
+
+from course_utils.lms.intake.register import Register, name_of
+from course_utils.lms.names import emails_differ, names_differ, slug, two_emails, words
+from course_utils.lms.senders import Lms, Sender
+
+
+class Identities:
+    """A different student for each sender. `classmates` are on the roster, if there is one.
+
+    `by_name` lists the students recognised by name alone, and `doubts` what a person must settle.
+    """
+
+    def __init__(
+        self, register: Register, lms: Lms, senders: list[Sender], classmates: list[Sender]
+    ) -> None:
+        self.register = register
+        self.lms = lms
+        self.students: dict[Sender, str] = {}
+        self.by_name: list[str] = []
+        self.doubts: list[str] = []
+        # Some file systems take two ids that differ only in case for one folder.
+        self._folders: dict[str, set[str]] = defaultdict(set)
+        for student in register.ids:
+            self._folders[student.casefold()].add(student)
+        # Whoever has another id in this LMS is someone else. A folder's name is not such an id.
+        self._taken: set[str] = set()
+        if lms is not Lms.FOLDER:
+            self._taken = {student for (its, _), student in register.keys.items() if its is lms}
+
+        self._find_by_key(senders)
+        for sender in self._not_found(senders):
+            certain = self._certain(sender) - self._taken
+            if len(certain) == 1:
+                self._settle(sender, certain.pop())
+        self._find_by_name(self._not_found(senders), classmates)
+
+    def _not_found(self, senders: list[Sender]) -> list[Sender]:
+        return [sender for sender in senders if sender not in self.students]
+
+    def _settle(self, sender: Sender, student: str) -> None:
+        self.students[sender] = student
+        self._taken.add(student)
+        self._folders[student.casefold()].add(student)
+
+    def _find_by_key(self, senders: list[Sender]) -> None:
+        keys = self.register.keys
+        found = {s: keys[self.lms, s.key] for s in senders if (self.lms, s.key) in keys}
+        claimants = Counter(found.values())
+        for sender, student in found.items():
+            if claimants[student] == 1:
+                self._settle(sender, student)
+                self._check_email(sender, student)
+
+    def _certain(self, sender: Sender) -> set[str]:
+        register = self.register
+        is_an_id = {sender.key} & register.ids
+        if self.lms is Lms.FOLDER:
+            return is_an_id or register.addressed(sender.key)
+        if sender.lasting and sender.key in register.accounts:
+            # The gradebook does not say which system an account is from.
+            student = register.accounts[sender.key]
+            if not names_differ(sender.name, register.names.get(student, "")):
+                return {student}
+        if self.lms is Lms.BLACKBOARD and is_an_id:
+            return is_an_id
+        return register.addressed(sender.email)
+
+    def _find_by_name(self, senders: list[Sender], classmates: list[Sender]) -> None:
+        """Those whose name is shared, or unknown, become new students."""
+        found_keys = {sender.key for sender in self.students}
+        unknown = {s.key: s for s in [*classmates, *senders] if s.key not in found_keys}
+        bearers = Counter(words(name_of(sender)) for sender in unknown.values())
+        for sender in senders:
+            likely = self._namesakes(sender) - self._taken
+            earlier = self.register.earlier_keys.get((self.lms, sender.key, sender.name), "")
+            is_shared = bool(name_of(sender)) and bearers[words(name_of(sender))] > 1
+            if earlier in likely or (len(likely) == 1 and not is_shared):
+                student = earlier if earlier in likely else likely.pop()
+                self.by_name.append(student)
+            else:
+                student = self._new_id(sender)
+                if likely:
+                    self._doubt(student, f"may be {' or '.join(sorted(likely))}, by name")
+            self._settle(sender, student)
+
+    def _namesakes(self, sender: Sender) -> set[str]:
+        register = self.register
+        students = register.named(name_of(sender))
+        for student in self._folders.get(_usual_id(sender).casefold(), ()):
+            if self.lms is Lms.FOLDER or student not in register.names:
+                students.add(student)
+        return {s for s in students if not emails_differ(register.emails.get(s), sender.email)}
+
+    def _new_id(self, sender: Sender) -> str:
+        usual = _usual_id(sender)
+        first = [usual, f"{usual}-{slug(sender.key)}"] if self.lms is Lms.MOODLE else [usual]
+        choices = itertools.chain(first, (f"{usual}-{number}" for number in itertools.count(2)))
+        return next(choice for choice in choices if choice.casefold() not in self._folders)
+
+    def _check_email(self, sender: Sender, student: str) -> None:
+        """A roster can show that an earlier decision, made on a name, was wrong."""
+        if sender.lasting:
+            return
+        lab, before = self.register.lab, self.register.emails.get(student)
+        if emails_differ(before, sender.email):
+            self.doubts.append(two_emails(student, lab, sender.email, str(before)))
+        elif others := self.register.addressed(sender.email) - {student}:
+            self._doubt(student, f"has the email address of {' and '.join(sorted(others))}")
+
+    def _doubt(self, student: str, reason: str) -> None:
+        lab = self.register.lab
+        self.doubts.append(
+            f"{student} {reason}, and is kept as a separate student. The upload for {lab} "
+            f"is right either way. To join them, move {student}/{lab} to the right folder."
+        )
+
+
+def _usual_id(sender: Sender) -> str:
+    if sender.lms is Lms.MOODLE:
+        return slug(sender.name)
+    if sender.lms in (Lms.FOLDER, Lms.BLACKBOARD) or not sender.lasting:
+        return slug(sender.key)
+    return f"{slug(sender.handle or sender.name)}-{slug(sender.key)}"

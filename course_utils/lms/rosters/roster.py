@@ -1,0 +1,95 @@
+"""What collecting and exporting ask of any LMS's class list."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime
+from typing import ClassVar
+
+from course_utils.course.folder import CourseError
+from course_utils.lms.names import squashed
+from course_utils.lms.senders import Lms, Sender
+from course_utils.lms.spreadsheets import Table
+
+# Both systems write two decimals, so 1,000 alone could be one or a thousand and is refused.
+NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}([.,\s]\d{3})+(?=[.,]))([.,](?P<decimals>\d\d?))?")
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One row. `logins` are the other ids that the LMS shows for them."""
+
+    line: int
+    sender: Sender
+    logins: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.sender.name or self.sender.key} (line {self.line})"
+
+
+@dataclass(frozen=True)
+class HandIn:
+    """What a roster says of one sender's work. `time` has no zone."""
+
+    sender: Sender
+    members: tuple[Sender, ...] = ()
+    time: datetime | None = None
+    late: bool = False
+
+
+class Roster(ABC):
+    lms: ClassVar[Lms]
+    headings: ClassVar[list[str]]
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.name = table.path.name
+        found = [squashed(heading) for heading in table.header]
+        for heading in self.headings:
+            if found.count(squashed(heading)) > 1:
+                raise CourseError(f"{self.name} has two {heading} columns. Download it again.")
+
+        self.people = [person for line in table.rows if (person := self._person(line))]
+        self.by_key: dict[str, Person] = {}
+        for person in self.people:
+            if earlier := self.by_key.get(person.sender.key):
+                raise table.fault(person.line, f"{earlier} is repeated. Delete one row")
+            if person.sender.key:
+                self.by_key[person.sender.key] = person
+
+    @abstractmethod
+    def people_behind(self, sender: Sender) -> list[Person]:
+        """Whose grade it is when this LMS's download names `sender`."""
+
+    @abstractmethod
+    def hand_in(self, sender: Sender) -> HandIn | None:
+        """What this file adds to a download. None if `sender` is not in it."""
+
+    @abstractmethod
+    def maximum(self, person: Person, column: int) -> float:
+        """What the LMS marks this column out of."""
+
+    def members(self, group: str) -> list[Person]:
+        """The people in the group of this name, if the file shows groups."""
+        return []
+
+    @abstractmethod
+    def _person(self, line: int) -> Person | None:
+        """None for a row that is not a person's."""
+
+    def _points(self, line: int, text: str) -> float:
+        if points := read_number(text):
+            return points
+        raise self.table.fault(
+            line,
+            f"the maximum grade, {text!r}, is not a positive number such as 100.00. "
+            "Have the assignment graded in points, and download the file again",
+        )
+
+
+def read_number(text: str) -> float | None:
+    """A grade with either decimal mark. None for anything else."""
+    if not (match := NUMBER.fullmatch(text)):
+        return None
+    whole = re.sub(r"\D", "", match["whole"])
+    return float(f"{whole}.{match['decimals'] or 0}")
