@@ -43,6 +43,17 @@ def read_gradebook(course: Course) -> Iterator[Gradebook]:
 
 
 @contextlib.contextmanager
+def visit_gradebook(course: Course) -> Iterator[Gradebook]:
+    """The gradebook for one short transaction, which need not wait for other commands to end."""
+    with _connect(course, "rw") as gradebook:
+        if stored_format(course, gradebook) != FORMAT:
+            with open_gradebook(course):
+                pass
+        with gradebook.transaction():
+            yield gradebook
+
+
+@contextlib.contextmanager
 def _connect(course: Course, mode: str) -> Iterator[Gradebook]:
     address = f"{course.gradebook.as_uri()}?mode={mode}"
     try:

@@ -10,6 +10,7 @@ from typing import Self
 from course_utils.course.marks import Mark
 from course_utils.files import digest
 from course_utils.gradebook.connection import EPOCH, Gradebook, read_time
+from course_utils.gradebook.markings import Marking
 from course_utils.gradebook.records import Seen
 from course_utils.notebooks.skeleton import Item
 
@@ -77,7 +78,7 @@ class Grade:
 
 @dataclass
 class Stored:
-    """`grades` and `comments` are by notebook and grade_id, as an item's key is."""
+    """`grades`, `comments` and `markings` are by notebook and grade_id, as an item's key is."""
 
     entry: Entry | None = None
     submitted: datetime | None = None
@@ -85,6 +86,7 @@ class Stored:
     penalty: float | None = None
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
+    markings: dict[str, Marking] = field(default_factory=dict)
 
     def comment_on(self, item: Item) -> str:
         return self.comments.get(f"{item.notebook}/{item.answer_id}", "")
@@ -96,6 +98,21 @@ class Stored:
         if seen is None or not grade.needs_marker:
             return None
         return seen if grade.is_by_hand or self.comment_on(item) == seen.comment else None
+
+    def basis(self, item: Item) -> str:
+        """A digest of the work that a person would mark. It is empty if there is none."""
+        mark = self.entry.marks.get(item.key) if self.entry else None
+        return digest(mark.answer, mark.context, repr(mark.score)) if mark else ""
+
+    def marking_of(self, item: Item) -> Marking:
+        """The ticks and the marker, unless the score was given or confirmed some other way."""
+        marking, grade = self.markings.get(item.key), self.grades.get(item.key)
+        if not (marking and grade and self.entry):
+            return Marking()
+        is_same = marking.fingerprint == self.entry.fingerprint or marking.basis == self.basis(item)
+        if marking.score == grade.manual_score and (is_same or self.outlived(item)):
+            return marking
+        return dataclasses.replace(marking, judged=(), marker="")
 
     @property
     def penalty_by_hand(self) -> float | None:
@@ -132,6 +149,12 @@ def read_stored(gradebook: Gradebook, lab: str, student: str | None = None) -> d
         )
     for row in gradebook.run(_by_cell("comment", chosen), *values):
         stored[row["student_id"]].comments[row["key"]] = row["manual_comment"] or ""
+    markings = "SELECT * FROM course_marking WHERE lab = ?" + (
+        " AND student = ?" if student else ""
+    )
+    for row in gradebook.run(markings, *values):
+        if row["student"] in stored:
+            stored[row["student"]].markings[row["item"]] = Marking.from_json(row["marking"])
     return stored
 
 

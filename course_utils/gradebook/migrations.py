@@ -13,12 +13,19 @@ TABLES = [
     CREATE TABLE course_edition (
         id INTEGER PRIMARY KEY, lab TEXT NOT NULL, is_current BOOLEAN NOT NULL DEFAULT 0,
         notebooks TEXT NOT NULL, points TEXT NOT NULL, code TEXT, declarations TEXT, keys TEXT,
-        stamp TEXT NOT NULL DEFAULT '', tolerated TEXT NOT NULL DEFAULT '[]'
+        stamp TEXT NOT NULL DEFAULT '', tolerated TEXT NOT NULL DEFAULT '[]',
+        line_points TEXT NOT NULL DEFAULT '{}'
     )
     """,
     """
     CREATE TABLE course_entry (
         lab TEXT NOT NULL, student TEXT NOT NULL, entry TEXT NOT NULL, PRIMARY KEY (lab, student)
+    )
+    """,
+    """
+    CREATE TABLE course_marking (
+        lab TEXT NOT NULL, student TEXT NOT NULL, item TEXT NOT NULL, marking TEXT NOT NULL,
+        PRIMARY KEY (lab, student, item)
     )
     """,
 ]

@@ -18,6 +18,8 @@ from course_utils.gradebook.entries import (
     save_entry,
 )
 from course_utils.gradebook.records import Seen
+from course_utils.gradebook.rescoring import rescore
+from course_utils.gradebook.ticks import adds_up
 from course_utils.notebooks.skeleton import Item
 
 
@@ -58,6 +60,8 @@ class Recorder:
             if entry.marks or stored.grades:
                 self._write_cells(submission, stored, entry)
             save_entry(self.gradebook, self.lab.name, student, entry)
+            if stored.markings:
+                rescore(self.gradebook, self.edition.id, self.lab, self.edition.rubrics, student)
 
     def compare(self, student: str, found: Assessment) -> None:
         """Note where this grader disagrees with the scores that stand, and change none of them."""
@@ -86,6 +90,9 @@ class Recorder:
             if item.key in earlier.marks and not stored.outlived(item):
                 mark = earlier.marks[item.key]
                 seen = Seen(mark, old_points[item.key], earlier.fingerprint, comment)
+            rubric = self.edition.rubrics.get(item.key, [])
+            if seen and stored.marking_of(item).judged and adds_up(rubric, item.points):
+                seen = dataclasses.replace(seen, points=item.points)  # Ticks are simply rescored.
             if seen and _has_changed(seen, item, entry):
                 outlived[item.key] = seen
         return outlived

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Mark, Status
+from course_utils.gradebook.ticks import Tick
 from course_utils.notebooks.skeleton import Item
 
 
@@ -46,6 +47,8 @@ class Score:
     """An item's points, a marker's included. They are None while a marker must look at it.
 
     `outlived` is what the marker saw, if that has changed and they have not looked again.
+    `ticks` has each rubric line, and is empty unless the points came from ticking them. `points`
+    include the `extra_credit`. `is_overridden` means that a person replaced the automatic score.
     """
 
     item: Item
@@ -53,6 +56,11 @@ class Score:
     points: float | None
     comment: str = ""
     outlived: Seen | None = None
+    ticks: tuple[Tick, ...] = ()
+    marker: str = ""
+    is_flagged: bool = False
+    extra_credit: float = 0
+    is_overridden: bool = False
 
 
 @dataclass

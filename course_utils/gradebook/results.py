@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Mark
+from course_utils.course.rubrics import RubricLine
 from course_utils.course.submissions import Upload, read_upload
 from course_utils.files import valid_text
 from course_utils.gradebook.connection import Gradebook
@@ -12,6 +13,7 @@ from course_utils.gradebook.editions import Edition, read_editions
 from course_utils.gradebook.entries import Entry, Grade, Stored, read_stored
 from course_utils.gradebook.lateness import add_policy_penalties, due_date
 from course_utils.gradebook.records import Result, Score, Standing, State, Student
+from course_utils.gradebook.ticks import carry_over, unjudged
 from course_utils.notebooks.skeleton import Item
 
 
@@ -66,7 +68,7 @@ def _result(
         result.state, result.problem = State.NOT_GRADABLE, entry.problem
         return result
     result.notes, result.rescored = entry.notes, entry.rescored
-    result.scores = list(_scores(edition.lab, entry, stored))
+    result.scores = list(_scores(edition, entry, stored))
     if (by_hand := stored.penalty_by_hand) is not None:
         result.penalty, result.penalty_is_by_hand = by_hand, True
         result.penalty_waits = bool(entry.held_penalty and entry.held_penalty.points == by_hand)
@@ -75,15 +77,15 @@ def _result(
     return result
 
 
-def _scores(lab: Lab, entry: Entry, stored: Stored) -> Iterator[Score]:
-    for item in lab.items:
+def _scores(edition: Edition, entry: Entry, stored: Stored) -> Iterator[Score]:
+    for item in edition.lab.items:
         mark = entry.marks.get(item.key)
         if mark is None or (mark.score is None and item.key not in stored.grades):
             continue  # Archived work is not marked on a question that was added or removed later.
-        yield _score(item, mark, stored)
+        yield _score(item, mark, stored, edition.rubrics.get(item.key, []))
 
 
-def _score(item: Item, mark: Mark, stored: Stored) -> Score:
+def _score(item: Item, mark: Mark, stored: Stored, rubric: list[RubricLine]) -> Score:
     grade, outlived = stored.grades.get(item.key, Grade()), stored.outlived(item)
     comment = "" if outlived else stored.comment_on(item)
     if outlived and outlived.points and not item.points:
@@ -91,6 +93,20 @@ def _score(item: Item, mark: Mark, stored: Stored) -> Score:
     points = mark.score if grade.manual_score is None else grade.manual_score
     if points is None and not item.points:
         points = 0
-    if points is None or (outlived and grade.is_by_hand):
-        return Score(item, mark, None, comment, outlived)
-    return Score(item, mark, points + (grade.extra_credit or 0), comment, outlived)
+    marking = stored.marking_of(item)
+    has_new_lines = item.points and marking.judged and unjudged(marking.judged, rubric)
+    if points is None or (outlived and grade.is_by_hand) or has_new_lines:
+        return Score(item, mark, None, comment, outlived, is_flagged=marking.is_flagged)
+    extra_credit = grade.extra_credit or 0
+    return Score(
+        item,
+        mark,
+        points + extra_credit,
+        comment,
+        outlived,
+        ticks=tuple(carry_over(marking.judged, rubric)),
+        marker=marking.marker if grade.is_by_hand else "",
+        is_flagged=marking.is_flagged,
+        extra_credit=extra_credit,
+        is_overridden=mark.score is not None and points != mark.score,
+    )
