@@ -85,7 +85,7 @@ def update(
     elif changed or done.settings:
         say("Next, run `course build`, and `course grade` if work has been handed in.")
     elif not (conflicts or taken):
-        say("Nothing to update.")
+        say("Your version stands, and no conflict is left." if keep else "Nothing to update.")
     if conflicts or taken:
         raise typer.Exit(1)
 

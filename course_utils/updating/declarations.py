@@ -7,13 +7,14 @@ lab now declares its own, so it gets a copy of the shipped declarations and impo
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from course_utils.updating.lab_files import Files, notebooks_in
 from course_utils.updating.notebooks import Notebook, is_readable
 
 DECLARATIONS = "private/exercises.py"
 # What a lab's private/ holds for other purposes.
-NOT_NEEDED = ("right_answers.py", "demo.toml", ".md")
+NOT_NEEDED = ("right_answers.py", "test_*.py", "demo.toml", "*.md")
 
 
 def missing_declarations(mine: Files, shipped_labs: dict[str, Files]) -> Files:
@@ -26,16 +27,20 @@ def missing_declarations(mine: Files, shipped_labs: dict[str, Files]) -> Files:
             continue
         undeclared -= names
         package = "from_" + re.sub(r"\W", "_", lab)
-        for path, content in files.items():
+        for path in filter(_supports_declarations, files):
             copy = path.replace("private/", f"private/{package}/", 1)
-            if path.startswith("private/") and not path.endswith(NOT_NEEDED) and copy not in mine:
-                added[copy] = content
+            if copy not in mine:
+                added[copy] = files[path]
         imports.append(f"from .{package}.exercises import {', '.join(sorted(names))}\n")
     if imports:
         own = mine[DECLARATIONS] + b"\n" if DECLARATIONS in mine else b""
         note = "# Copied from the shipped labs. These copies are yours to edit.\n"
         added[DECLARATIONS] = own + "".join([note, *imports]).encode()
     return added
+
+
+def _supports_declarations(path: str) -> bool:
+    return path.startswith("private/") and not any(map(PurePath(path).match, NOT_NEEDED))
 
 
 def _borrowed(files: Files) -> Iterator[str]:

@@ -32,7 +32,8 @@ def init_course(directory: Path, wanted: Sequence[str] = (), old: Path | None = 
             course = Course(root)
         except CourseError as error:
             raise CourseError(f"With only {', '.join(SETTINGS)} beside it, {error}") from error
-        _require_own_folders(course)
+        if old:
+            _require_own_folders(course)
         left_out = set(model.lab_names()) - set(names)
         for path in model.source.iterdir():
             if path.name not in left_out | CLUTTER:

@@ -68,8 +68,10 @@ def differences(before: Files, after: Files) -> list[Difference]:
 def _merge_file(
     name: str, base: bytes | None, mine: bytes | None, shipped: bytes | None, keep: Side
 ) -> bytes | None:
+    if mine == base:
+        return shipped
     if mine is None:
-        return shipped if base is None else None  # A file that they removed stays removed.
+        return None  # A file that they removed stays removed.
     if base is not None and shipped is not None:
         if _are_notebooks(name, base, mine, shipped):
             return _with_line_ends_of(mine, merge_notebook(base, mine, shipped, keep))

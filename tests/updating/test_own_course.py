@@ -6,10 +6,9 @@ import shutil
 import subprocess
 import sys
 
-from course_utils.building.cache import load_lab
 from course_utils.course.folder import CONFIG_FILE, Course
 from course_utils.updating.labs import write_files
-from tests.support import command, mark_by_hand, solved, submit
+from tests.support import command, grade, mark_by_hand, solved, submit
 from tests.updating.fakes import judged_lab, snapshot
 
 CHANGED, REMOVED, ADDED = "06-bias-variance", "01-least-squares", "20-rainfall"
@@ -63,7 +62,7 @@ def exported(course, lab):
     (course.exports / "grades.csv").unlink(missing_ok=True)
     command(course.root, "export")
     with (course.exports / "grades.csv").open(encoding="utf-8-sig") as file:
-        rows = [row for row in csv.DictReader(file) if row["assignment"] == lab]
+        rows = [row for row in csv.DictReader(file) if row["lab"] == lab]
     return {row["student_id"]: float(row["score"]) for row in rows if row["score"]}
 
 
@@ -73,10 +72,9 @@ def test_a_changed_hint_a_new_lab_and_a_removed_lab_take_effect(tmp_path):
         config.write("c.Grading.allow_unconfined = True\n")
     course = Course(tmp_path / "mine")
     hand_in(course, "ada", REMOVED)
-    course_command(course, "grade", REMOVED)
-    for item in load_lab(course, REMOVED).items:
-        if item.kind == "manual":
-            mark_by_hand(course, "ada", item.grade_id, 1, lab=REMOVED)
+    for score in grade(course, REMOVED)["ada"].scores:
+        if score.item.kind == "manual":
+            mark_by_hand(course, "ada", score.item.grade_id, 1, lab=REMOVED)
     recorded = exported(course, REMOVED)
     assert recorded["ada"] > 0
 

@@ -49,8 +49,11 @@ def corrected(shipped, old):
 def scores(root):
     with (root / "exports" / "grades.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    columns = ("raw_score", "late_submission_penalty", "score", "max_score")
-    return {(row["assignment"], row["student_id"]): [row[c] for c in columns] for row in rows}
+    return {(row["lab"], row["student_id"]): _filled(row) for row in rows}
+
+
+def _filled(row):
+    return {column: value for column, value in row.items() if value}
 
 
 def own_lab(test, imports="from course_utils import reference"):
@@ -77,9 +80,8 @@ def test_recorded_scores_export_before_the_update_after_it_and_after_grading(old
 
     with (root / CONFIG_FILE).open("a") as config:
         config.write("c.Grading.allow_unconfined = True\n")
-    for lab in (SIX, "sums"):
-        graded = command(root, "grade", lab)
-        assert "ada-okafor" in graded.stdout or lab in graded.stdout, graded.stderr
+    graded = command(root, "grade")
+    assert "dev-raman" in graded.stdout + graded.stderr
     assert exported() == recorded
 
 
