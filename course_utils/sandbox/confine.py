@@ -34,46 +34,38 @@ class Confinement:
     """Rules worked out once, for every kernel of a run to apply to itself."""
 
     def __init__(self, access: Access) -> None:
-        libraries = [Path(entry).resolve() for entry in sys.path]
-        hidden = _hidden(access.private, libraries)
+        search_path = [Path(entry).resolve() for entry in sys.path]
+        hidden = _hidden(access.private, search_path)
         # A checkout is on sys.path too, but only the package in it is of use to a student.
-        self.libraries = [path for path in libraries if _is_library(path, hidden)]
+        libraries = [path for path in search_path if _is_library(path, hidden)]
         python = [sys.prefix, sys.base_prefix, sys.executable]
-        roots = [*map(Path, [*SYSTEM.split(), *python]), *self.libraries]
-        self.readable = {path for root in roots for path in _avoiding(root.resolve(), hidden)}
-        self.readable |= {PACKAGE / "lab", PACKAGE / "__init__.py", *access.shared}
-        self.system_calls = SystemCalls(get_abi_version())
+        roots = [*map(Path, [*SYSTEM.split(), *python]), *libraries]
+        readable = {path for root in roots for path in _avoiding(root.resolve(), hidden)}
+        readable |= {PACKAGE / "lab", PACKAGE / "__init__.py", *access.shared}
+
+        self._files = rules = Landlock(strict=False)
+        for path in readable:
+            rules.add_path_rule(path, access=READ | AccessFs.READ_DIR if path.is_dir() else READ)
+        rules.add_path_rule(*filter(Path.is_dir, libraries), access=AccessFs.READ_DIR)
+        rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+        self._system_calls = SystemCalls(get_abi_version())
+
         # Imports list the libraries, and so the folders of a course that is installed among them.
         forbidden = [
             path
             for path in access.must_not_open
-            if not (path.is_dir() and any(map(path.is_relative_to, self.libraries)))
+            if not (path.is_dir() and any(map(path.is_relative_to, libraries)))
         ]
-        self.probe = Probe(must_open=access.shared, must_not_open=forbidden)
+        self._probe = Probe(must_open=access.shared, must_not_open=forbidden)
 
     def apply(self, scratch: Path, limits: Limits) -> None:
         """Confine this process for good, and prove it. No other thread may be running."""
-        memory = psutil.Process().memory_info().vms + limits.memory_mb * MEGABYTE
-        for kind, most in [
-            (resource.RLIMIT_AS, memory),
-            (resource.RLIMIT_FSIZE, limits.files_mb * MEGABYTE + 1),
-            (resource.RLIMIT_NOFILE, 512),
-            (resource.RLIMIT_CORE, 0),
-        ]:
-            _, hard = resource.getrlimit(kind)
-            most = most if hard == resource.RLIM_INFINITY else min(most, hard)
-            resource.setrlimit(kind, (most, most))
-
-        rules = Landlock(strict=False)
-        for path in self.readable:
-            rules.add_path_rule(path, access=READ | AccessFs.READ_DIR if path.is_dir() else READ)
-        rules.add_path_rule(*filter(Path.is_dir, self.libraries), access=AccessFs.READ_DIR)
-        rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-        rules.add_path_rule(scratch, access=~DEVICES)
-        rules.apply()
+        _limit_resources(limits)
+        self._files.add_path_rule(scratch, access=~DEVICES)
+        self._files.apply()
         _drop_capabilities()
-        self.system_calls.restrict()
-        self.probe.run(scratch)
+        self._system_calls.restrict()
+        self._probe.run(scratch)
 
 
 def _hidden(private: list[Path], libraries: list[Path]) -> set[Path]:
@@ -98,6 +90,19 @@ def _avoiding(root: Path, hidden: set[Path]) -> Iterator[Path]:
             yield from _avoiding(child, hidden)
     else:
         yield root
+
+
+def _limit_resources(limits: Limits) -> None:
+    memory = psutil.Process().memory_info().vms + limits.memory_mb * MEGABYTE
+    for kind, most in [
+        (resource.RLIMIT_AS, memory),
+        (resource.RLIMIT_FSIZE, limits.files_mb * MEGABYTE + 1),
+        (resource.RLIMIT_NOFILE, 512),
+        (resource.RLIMIT_CORE, 0),
+    ]:
+        _, hard = resource.getrlimit(kind)
+        most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+        resource.setrlimit(kind, (most, most))
 
 
 def _drop_capabilities() -> None:

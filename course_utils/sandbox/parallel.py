@@ -12,6 +12,7 @@ import ctypes
 import mmap
 import multiprocessing
 import os
+import posix
 import socket
 import tempfile
 import threading
@@ -19,7 +20,10 @@ from multiprocessing import connection, context, heap, managers, popen_fork
 from pathlib import Path
 from typing import Any
 
+from course_utils.sandbox.limits import KILLING_SIGNALS
+
 LIBC = ctypes.CDLL(None)
+SIGNALS_SENT: set[tuple[int, int]] = set()
 
 
 def keep_multiprocessing_inside() -> None:
@@ -31,6 +35,7 @@ def keep_multiprocessing_inside() -> None:
         (_posixshmem, "shm_open", _open_shared_memory),
         (_posixshmem, "shm_unlink", lambda name: _shared_memory_file(name).unlink()),
         (heap.Arena, "_dir_candidates", []),
+        (os, "kill", _kill_and_remember),
         (popen_fork, "Popen", Worker),
         (managers, "listener_client", {"pickle": (Listener, _connect)}),
         (managers.BaseManager, "start", _start_manager),
@@ -62,6 +67,11 @@ def _open_shared_memory(name: str, flags: int, mode: int = 0o600) -> int:
     return os.open(_shared_memory_file(name), flags, mode)
 
 
+def _kill_and_remember(pid: int, number: int) -> None:
+    SIGNALS_SENT.add((pid, number))
+    posix.kill(pid, number)
+
+
 class Worker(popen_fork.Popen):
     """A process that ends when asked, as below Landlock ABI 6 it cannot be sent a signal."""
 
@@ -80,6 +90,13 @@ class Worker(popen_fork.Popen):
     def _end_when_asked(self) -> None:
         self._asked_to_end.acquire()
         os._exit(1)
+
+    def poll(self, flag: int = os.WNOHANG) -> int | None:
+        status = super().poll(flag)
+        if status and -status in KILLING_SIGNALS and (self.pid, -status) not in SIGNALS_SENT:
+            # The machine took it. Ending thus gets the kernel replaced, and blames no student.
+            os._exit(128 - status)
+        return status
 
     def _send_signal(self, number: int) -> None:
         if self.returncode is None:

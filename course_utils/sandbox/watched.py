@@ -19,7 +19,7 @@ TICK = 0.1
 PRICE_OF_SLEEP = 1 / 3
 # The wait before each try, which gives the machine time to recover.
 PAUSES = (0, 0.1, 0.2, 0.5, 1)
-# Ended by such a signal, or reporting as a shell does that a child was.
+# Ended by such a signal, or reporting as a shell does that a worker was.
 KILLED_STATUSES = {status for number in KILLING_SIGNALS for status in (-number, 128 + number)}
 DIED = "ended the Python process"
 

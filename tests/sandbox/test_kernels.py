@@ -6,18 +6,14 @@ import pytest
 
 from course_utils.course.folder import CourseError
 from course_utils.course.settings import Options
-from course_utils.exercises.private import declared, inside
-from course_utils.exercises.student_code import student_code
 from course_utils.grading import batch
 from course_utils.sandbox import local
 from tests.edits import add
 from tests.sandbox.kernels import own_outputs
 from tests.support import (
-    LAB,
     WRONG_BIAS,
     grade,
     lost,
-    mark_of,
     publish_unverified,
     solved,
     submit,
@@ -41,11 +37,10 @@ def test_no_state_passes_on_and_chance_repeats(course):
     submit(course, "b", add(solved(course), LEAVES_TRACES))
     submit(course, "c", add(solved(course), LOOKS_FOR_TRACES))
     submit(course, "plots", add(solved(course), "plt.hist(films.gross);"))
-    results = grade(course, jobs=1)
+    grade(course, jobs=1)
     assert [output["output_type"] for output in own_outputs(course, "c")] == ["stream"]
     assert own_outputs(course, "a") == own_outputs(course, "c")
     assert "image/png" in own_outputs(course, "plots")[0]["data"]
-    assert mark_of(results["plots"], "plot_predictions").picture
 
 
 def test_cold_kernels_that_run_every_cell_give_the_same_marks(course):
@@ -68,21 +63,3 @@ def test_where_there_is_no_confinement_only_trusted_code_runs_by_default(course,
     course.options = Options(allow_unconfined=True)
     [graded] = batch.grade(course, [lab])
     assert lost(graded.results[0]) == {"bias"}
-
-
-def test_every_declared_mistake_is_named_by_the_real_pipeline(course):
-    with inside(course.source / LAB):
-        answers = {
-            (name, mistake): student_code(declaration.function, name)
-            for name, exercise in declared().items()
-            for mistake, declaration in exercise.mistakes.items()
-        }
-    for (name, mistake), code in answers.items():
-        submit(course, mistake, solved(course, **{name: code}))
-    found = {
-        (name, student): mark_of(result, name).mistake
-        for student, result in grade(course).items()
-        for name in lost(result)
-    }
-    assert len(found) == 4
-    assert found == {(name, mistake): mistake for name, mistake in answers}

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from course_utils.grading.confining import open_sandbox
-from course_utils.sandbox.interface import KernelFault
+from course_utils.sandbox.interface import KernelFault, Killed
 from course_utils.sandbox.watched import Stopped
 from tests.sandbox.kernels import error_of, fresh_kernel
 from tests.support import make_course, needs_confinement
@@ -128,3 +128,23 @@ def test_a_refused_write_is_blamed_on_the_disk_only_if_it_is_short_of_room(kerne
     assert error_of(kernel, "pass") is None
     with pytest.raises(KernelFault, match="is full"):
         error_of(kernel, refused)
+
+
+@pytest.mark.parametrize("pool", ["mp.Pool(1)", "ProcessPoolExecutor(1)"])
+def test_a_worker_that_is_killed_from_outside_is_not_the_code_s_fault(kernel, pool):
+    code = f"""
+from concurrent.futures import ProcessPoolExecutor
+def doomed(_):
+    import resource
+    resource.setrlimit(resource.RLIMIT_CPU, (0, 0))
+    work(600)
+with {pool} as pool:
+    list(pool.map(doomed, [0]))
+"""
+    with pytest.raises(Killed):
+        error_of(kernel, code)
+
+
+def test_code_may_end_its_own_workers(kernel):
+    code = "it = mp.Process(target=hold, args=[0]); it.start(); it.kill(); it.join()"
+    assert error_of(kernel, code) is None

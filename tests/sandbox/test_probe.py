@@ -17,17 +17,23 @@ pytestmark = needs_confinement
 
 # While the test leaves a file named `ignored` or `granted`, the path in it gets no rule, or all.
 UNRELIABLE_LANDLOCK = """
-import pathlib, py_landlock
-real = py_landlock.Landlock.add_path_rule
-def add_path_rule(self, *paths, access):
-    ignored, granted = (pathlib.Path(__file__).with_name(n) for n in ("ignored", "granted"))
-    if ignored.exists():
-        paths = [p for p in paths if not pathlib.Path(p).is_relative_to(ignored.read_text())]
+import os, pathlib
+from py_landlock import AccessFs, landlock
+ignored, granted = (pathlib.Path(__file__).with_name(name) for name in ("ignored", "granted"))
+real_add_rule, real_apply = landlock.add_rule, landlock.Landlock.apply
+
+def add_rule(ruleset, rule):
+    path = pathlib.Path(os.readlink(f"/proc/self/fd/{rule.parent_fd}"))
+    if not (ignored.exists() and path.is_relative_to(ignored.read_text())):
+        real_add_rule(ruleset, rule)
+
+def apply(rules):
     if granted.exists():
         path = pathlib.Path(granted.read_text())
-        real(self, path, access=py_landlock.AccessFs["READ_DIR" if path.is_dir() else "READ_FILE"])
-    return real(self, *paths, access=access)
-py_landlock.Landlock.add_path_rule = add_path_rule
+        rules.add_path_rule(path, access=AccessFs.READ_DIR if path.is_dir() else AccessFs.READ_FILE)
+    real_apply(rules)
+
+landlock.add_rule, landlock.Landlock.apply = add_rule, apply
 """
 HONEST = """
 import decimal, sqlite3, sklearn.datasets, sklearn.ensemble
