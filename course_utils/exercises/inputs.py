@@ -21,6 +21,9 @@ def training_predictions(rng: np.random.Generator) -> tuple[Array, Array]:
 
 def held_out_predictions(rng: np.random.Generator) -> tuple[Array, Array]:
     """A response and predictions that are useful, but off in level and in scale."""
-    y = rng.normal(50, 12, rng.integers(12, 24)).round(1)
-    shift = rng.uniform(2, 5) * rng.choice([-1, 1])
-    return y, (50 + shift + 0.7 * (y - 50) + rng.normal(0, 4, len(y))).round(1)
+    while True:
+        y = rng.normal(50, 12, rng.integers(12, 24)).round(1)
+        shift = rng.uniform(2, 5) * rng.choice([-1, 1])
+        y_hat = (50 + shift + 0.7 * (y - 50) + rng.normal(0, 4, len(y))).round(1)
+        if reference.r_squared(y, y_hat) > 0.1:
+            return y, y_hat

@@ -264,7 +264,11 @@ def fit_with(rng: Generator, k: int) -> Inputs:
 
 
 def several_predictors(rng: Generator) -> Inputs:
-    return fit_with(rng, int(rng.integers(2, 7)))
+    """A fit whose adjusted R² is clearly positive."""
+    while True:
+        y, y_hat, k = fit_with(rng, int(rng.integers(2, 7)))
+        if reference.adjusted_r_squared(y, y_hat, k) > 0.1:
+            return y, y_hat, k
 
 
 residual_standard_error = Exercise(
