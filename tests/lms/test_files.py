@@ -95,6 +95,12 @@ def test_files_whose_names_really_hold_numbers_are_all_kept(course, names):
     assert from_canvas(course, handed_in) == handed_in
 
 
+@pytest.mark.parametrize(("other", "imported"), [("helpers-1.py", "2"), ("helpers (1).py", "1")])
+def test_only_canvass_own_number_makes_a_module_the_later_one(course, other, imported):
+    files = from_canvas(course, {"a.ipynb": "", "helpers.py": "1", other: "2"})
+    assert files["helpers.py"] == imported
+
+
 def test_two_canvas_attempts_in_one_download(course):
     first = {"lab-6.ipynb": "old", "helpers.py": "old", "data-1.csv": "old", "data-2.csv": "same"}
     second = {"lab-6-1.ipynb": "'data-1.csv'", "helpers-1.py": "new", "data-1-1.csv": "new"}

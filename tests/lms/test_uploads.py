@@ -107,6 +107,7 @@ def test_a_score_is_scaled_by_the_edition_that_graded_it(upload):
             ",".join(f'"{cell}"' for cell in row[::-1])
             for row in CANVAS_ROWS[:2] + CANVAS_ROWS[:1:-1]
         ),
+        CANVAS.replace(",1,jn", ",1.0,jn").replace("(6)", "(6) "),
         "Grades, autumn\n\n" + CANVAS.replace("\n", ",\n,,,,,,\n"),
     ],
 )
@@ -258,6 +259,18 @@ def test_moodle_gets_no_old_grade_back_and_none_above_its_maximum(upload):
     rows, findings = upload(sheet, {Student("ana"): 54, Student("mei"): None})
     assert moodle_grades(rows) == ["100", ""]
     assert findings.problems[0].endswith("above the maximum: ana (200 to 100)")
+
+
+def test_a_worksheets_text_stays_text_and_its_comments_are_unchanged(upload):
+    sheet = WORKSHEET + participant(7, "=Ana", "ana@example.edu").replace(",\n", ",- Good\n")
+    [row], _ = upload(sheet, {Student("ana"): 27})
+    assert (row["Full name"], row["Feedback comments"]) == ("'=Ana", "- Good")
+
+
+def test_a_group_whose_receipt_was_archived_is_found_by_name(upload):
+    sheet = group_worksheet((7, "Ana", "Team B"), (8, "Mei", "Team A"), (9, "Jo", "Team A"))
+    rows, _ = upload(sheet, {Student("team-a", "Team", "A"): 27})
+    assert moodle_grades(rows) == ["", "100", "100"]
 
 
 def test_a_login_does_not_outweigh_another_address(upload):

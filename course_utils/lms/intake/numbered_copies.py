@@ -14,6 +14,8 @@ from course_utils.lms.senders import Sender
 COPY_NUMBER = re.compile(
     r"(-\d+| ?\(\d+\)|-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})(?=(\.[A-Za-z]\w*)*\.\w+$)"
 )
+# Nothing can import it, so the name is Canvas's and not the student's.
+NUMBERED_MODULE = re.compile(r"-\d+\.py$")
 
 
 def unnumbered(name: str) -> str:
@@ -81,7 +83,7 @@ def _versions(claims: Claims, notebooks: Collection[str]) -> list[dict[str, list
     is_resubmitted = len(set(first.values())) < len(first)
     for name in uploaded - with_notebook:
         # data.csv and data-1.csv are two files, unless the notebook too was handed in twice.
-        is_copy = unnumbered(name) in uploaded and (is_resubmitted or name.endswith(".py"))
+        is_copy = unnumbered(name) in uploaded and (is_resubmitted or NUMBERED_MODULE.search(name))
         first[name] = unnumbered(name) if is_copy else name
 
     versions: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))

@@ -32,12 +32,13 @@ class CanvasGradebook(Roster):
     def upload(self, columns: list[int], scores: dict[Person, list[float]]) -> list[list[str]]:
         """Only these columns and people, as Canvas takes a blank or an old grade for a change."""
         identity = self._identity_headings
-        header = identity + [self.table.header[column] for column in columns]
+        header = identity + [self.table.header[column].strip() for column in columns]
         points = [f"    {POINTS_POSSIBLE}"] + [""] * (len(identity) - 1)
         points += [self.table.rows[self._points_line][column].strip() for column in columns]
         rows = [header, points]
         for person in filter(scores.__contains__, self.people):
             who = [self.table.get(person.line, heading) for heading in identity]
+            who[identity.index("ID")] = person.sender.key
             rows.append([cell(value) for value in [*who, *scores[person]]])
         return rows
 
@@ -65,7 +66,7 @@ class CanvasGradebook(Roster):
         get = self.table.get
         last, _, first = get(line, "Student").rpartition(",")
         name = f"{first or get(line, 'FirstName')} {last or get(line, 'LastName')}".strip()
-        key = get(line, "ID")
+        key = get(line, "ID").removesuffix(".0")  # As pandas saves a column with blanks.
         if self._is_points_row(line) or not (key or name):
             return None  # Such as the row that says Manual Posting.
         if key and not key.isdecimal():

@@ -72,10 +72,15 @@ class MoodleWorksheet(Roster):
             index = self.table.column(heading)
             if index is not None and header[index] != heading.capitalize():
                 header[index] = heading
+        # Moodle stores the comments, which come last, so they must not gain an apostrophe.
+        comments = self.table.column("Feedback comments") or -1
         rows = [header]
         for person in self.people:
-            rows.append([cell(text) for text in self.table.rows[person.line]])
-            rows[-1][column] = cell(scores.get(person))
+            given = self.table.rows[person.line]
+            row = [cell(text) for text in given]
+            row[comments] = given[comments]
+            row[column] = cell(scores.get(person))
+            rows.append(row)
         return rows
 
     @cached_property
