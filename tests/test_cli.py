@@ -1,22 +1,26 @@
 """A user's error is one clear line."""
 
+import errno
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support import command, make_course, submit
+from course_utils.files import write_whole
+from tests.support import command, contents, make_course, submit
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("grade 99", "There is no lab '99'. The labs are: 06-bias-variance."),
+        ("grade 99", "There is no lab '99'. The labs are: 06-tiny."),
         ("grade", "Nothing has been submitted"),
-        ("feedback 6", "Nothing has been submitted for 06-bias-variance"),
-        ("report bias-variance", "Nothing has been submitted for 06-bias-variance"),
+        ("feedback 6", "Nothing has been submitted for 06-tiny"),
+        ("report tiny", "Nothing has been submitted for 06-tiny"),
         ("mark", "Nothing has been submitted"),
         ("collect 06 missing.zip", "missing.zip"),
+        ("penalty 6 ada", "Give either the points"),
         ("progress", "Start with `course study`"),
         ("init .", "is not empty"),
         ("init nbgrader_config.py", "Not a directory"),
@@ -34,6 +38,7 @@ def test_an_error_in_a_course(course, arguments, message):
         ("c.Limits.cell_second = 1", "is not one of: call_seconds"),
         ("c.Limits.memory_mb = '2 GB'", "must be a positive"),
         ("c.Grading.allow_unconfined = 'no'", "must be True or False"),
+        ("c.Execute.timeout = 90", "c.Limits.cell_seconds in nbgrader_config.py differ"),
         ("oops", "nbgrader_config.py failed: NameError"),
         ("c.CourseDirectory.db_url = 'mysql://db'", "must be SQLite"),
     ],
@@ -53,6 +58,18 @@ def test_a_damaged_gradebook_is_named_and_left_alone(tmp_path):
     run = command(course.source, "grade")
     assert run.stderr.startswith("gradebook.db: file is not a database")
     assert course.gradebook.read_text() == "not a database, but somebody's file"
+
+
+def test_a_full_disk_is_one_line_and_leaves_the_old_file(tmp_path, monkeypatch):
+    def fill(path, data):
+        path.touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (page := tmp_path / "page.html").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", fill)
+    with pytest.raises(OSError, match=r"No space left on device: .*page\.html"):
+        write_whole(page, "new")
+    assert contents(tmp_path) == {"page.html": b"old"}
 
 
 def test_outside_a_course(tmp_path):

@@ -1,27 +1,33 @@
+"""The demo, on one of the shipped labs that have a script for it."""
+
 import shutil
+import tomllib
 from collections import Counter
 
 import pytest
 
 from course_utils.course.folder import Course, CourseError
-from course_utils.demo.fictional_class import SCRIPT
-from course_utils.demo.run import CORE_LABS, run_demo
+from course_utils.demo.fictional_class import SCRIPT_FILE
+from course_utils.demo.run import run_demo
 from course_utils.gradebook.records import State
 from course_utils.notebooks.cells import parse
 from course_utils.pages.analysis import Analysis
-from tests.support import LAB, NOTEBOOK, ROOT, mark_by_hand, submit
+from tests.support import ROOT, contents, mark_by_hand, submit
+
+SCRIPTS = {
+    path.parent.parent: tomllib.loads(path.read_text("utf-8"))
+    for path in sorted(ROOT.glob(f"source/*/{SCRIPT_FILE}"))
+}
+[FOLDER, *_] = (folder for folder, script in SCRIPTS.items() if "undeclared" in script)
+LAB, [NOTEBOOK] = FOLDER.name, [path.name for path in FOLDER.glob("*.ipynb")]
 
 
 def demo(folder):
     return run_demo(folder, lambda lab, done, total: None, [LAB])
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 @pytest.fixture(scope="module")
-def first_run(tmp_path_factory):
+def first_run(tmp_path_factory, shared_sandbox):
     folder = tmp_path_factory.mktemp("demo")
     return folder, *demo(folder)
 
@@ -32,8 +38,7 @@ def earlier(first_run, tmp_path):
 
 
 def test_the_class_has_one_of_each_mishap(first_run):
-    _, [(_, results, fresh)], _, _ = first_run
-    assert len(fresh) == 19
+    _, [(_, results)], _, _ = first_run
     assert Counter(result.state for result in results) == {
         State.AWAITING_MARKS: 18,
         State.NOT_GRADABLE: 1,
@@ -41,19 +46,19 @@ def test_the_class_has_one_of_each_mishap(first_run):
     }
     assert sum(result.is_late for result in results) == 1
     assert [note for result in results for note in result.notes] == [
-        "bias-variance (1).ipynb was graded as bias-variance.ipynb."
+        f"{NOTEBOOK.replace('.', ' (1).')} was graded as {NOTEBOOK}."
     ]
     assert all("fictional" in r.student.id and "fictional" in r.student.name for r in results)
 
 
 def test_the_report_has_something_of_every_kind_to_show(first_run):
-    _, [(lab, results, _)], _, _ = first_run
+    _, [(lab, results)], _, _ = first_run
     analysis = Analysis(lab, results)
-    assert max(analysis.totals) == 18 and min(analysis.totals) < 9
+    assert max(analysis.totals) == analysis.out_of > 2 * min(analysis.totals)
     assert len(analysis.mistakes[0].students) >= 3
     assert any(answers.outcomes["blank"] for answers in analysis.answers)
     [shared] = analysis.unexplained
-    assert shared.example.answer == SCRIPT["undeclared"]["bias_squared"]
+    assert shared.example.answer in SCRIPTS[FOLDER]["undeclared"].values()
     assert len(shared.students) >= 3
 
 
@@ -66,24 +71,27 @@ def test_it_points_at_the_report_and_at_a_page_that_names_a_mistake(first_run):
     assert "From your marker" not in page
 
 
-def test_every_written_question_of_the_core_labs_has_fictional_answers():
-    notebooks = [path for lab in CORE_LABS for path in (ROOT / "source" / lab).glob("*.ipynb")]
-    cells = [cell for path in notebooks for cell in parse(path.read_bytes())]
-    assert {c.grade_id for c in cells if c.is_answer and c.has_points} == set(SCRIPT["written"])
+@pytest.mark.parametrize("folder", SCRIPTS, ids=lambda folder: folder.name)
+def test_every_written_question_of_a_demo_lab_has_fictional_answers(folder):
+    cells = [cell for path in folder.glob("*.ipynb") for cell in parse(path.read_bytes())]
+    written = {cell.grade_id for cell in cells if cell.is_answer and cell.has_points}
+    assert written == set(SCRIPTS[folder]["written"])
 
 
 def test_a_second_run_hands_in_the_same_work_and_keeps_what_was_added(earlier):
     (notes := earlier.root / "notes.txt").write_text("mine")
-    mark_by_hand(earlier, "fictional-01", "two-biases", 2)
-    [(_, results, fresh)], _, _ = demo(earlier.root)
-    assert fresh == []
-    assert results[0].scores[-1].points == 2
+    *_, question = SCRIPTS[FOLDER]["written"]
+    mark_by_hand(earlier, "fictional-01", question, 2, lab=LAB)
+    before = contents(earlier.submitted)
+    [(_, results)], _, _ = demo(earlier.root)
+    assert contents(earlier.submitted) == before
+    assert [score.points for score in results[0].scores if score.item.grade_id == question] == [2]
     assert notes.read_text() == "mine"
 
 
 @pytest.mark.parametrize("student", ["fictional-01", "someone-else"])
 def test_other_work_in_its_folder_is_neither_replaced_nor_run(earlier, student):
-    submit(earlier, student, "my own work")
+    submit(earlier, student, "my own work", NOTEBOOK, LAB)
     before = contents(earlier.root)
     with pytest.raises(CourseError, match=f"{NOTEBOOK} is not the demo's own work"):
         demo(earlier.root)

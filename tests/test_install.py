@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,7 +10,7 @@ import zipfile
 import pytest
 
 from course_utils.course.folder import Course
-from tests.support import AUTOMATIC_POINTS, LAB, NOTEBOOK, ROOT, grade, solved, submit
+from tests.support import AUTOMATIC_POINTS, FIXTURES, LAB, NOTEBOOK, ROOT, grade, solved, submit
 
 pytestmark = pytest.mark.install
 
@@ -47,24 +48,22 @@ def test_the_wheel_runs_the_demo_self_study_and_a_new_course(tmp_path):
 
     assert "A fictional class" in run(program, "demo", cwd=home)
     run(program, "study", "--", "--version", cwd=home)
-    assert "Next: start 01-least-squares" in run(program, "progress", cwd=home / "work")
+    assert "Next: start 0" in run(program, "progress", cwd=home / "work")
 
-    run(program, "init", "mine", cwd=home)
+    run(program, "init", "mine", "1", cwd=home)
     course = Course(home / "mine")
     # The installed package holds the solutions too, and must be just as unreadable.
     thief = (
         "import sysconfig\n"
         "open(sysconfig.get_path('purelib') + '/course_utils/template/nbgrader_config.py')"
     )
-    submit(
-        course,
-        "ada",
-        solved(course, bias=f"def bias(y, p):\n    exec({thief!r})\n    return (p - y).mean()"),
-    )
+    shutil.copytree(FIXTURES / LAB, course.source / LAB)
+    answer = f"def bias(y, p):\n    exec({thief!r})\n    return (p - y).mean()"
+    submit(course, "ada", solved(course, bias=answer))
     assert "1 awaiting manual marks" in run(program, "grade", cwd=course.root)
     run(program, "feedback", cwd=course.root)
-    page = (course.feedback / "ada" / LAB / "bias-variance.html").read_text("utf-8")
-    assert "16 / 27" in page
+    page = (course.feedback / "ada" / LAB / "tiny.html").read_text("utf-8")
+    assert "6 / 14" in page
     assert "PermissionError" in page
 
 
@@ -77,6 +76,6 @@ def test_a_lab_solved_from_the_handout_earns_full_marks(course, tmp_path):
     path = folder / "work" / LAB / NOTEBOOK
     path.write_text(json.dumps(solved(course)))
     run(folder / ".venv" / "bin" / "jupyter-execute", "--inplace", path, cwd=path.parent)
-    assert "8 of 8 exercises are right" in path.read_text("utf-8")
+    assert "4 of 4 exercises are right" in path.read_text("utf-8")
     submit(course, "ada", path.read_bytes())
     assert grade(course)["ada"].earned == AUTOMATIC_POINTS

@@ -9,7 +9,7 @@ import zipfile
 import nbformat
 import pytest
 
-from course_utils.exercises import declared
+from course_utils.building.cache import load_lab
 from course_utils.study.handout import write_handout
 from course_utils.study.progress import measure, next_step
 from course_utils.study.start_page import write_start_page
@@ -18,6 +18,7 @@ from tests.edits import add, cell_of
 from tests.support import (
     LAB,
     NOTEBOOK,
+    OTHER_LAB,
     RIGHT_BIAS,
     WRONG_BIAS,
     command,
@@ -27,7 +28,7 @@ from tests.support import (
     solved,
 )
 
-FIRST = "01-least-squares"
+pytestmark = pytest.mark.usefixtures("shared_sandbox")
 
 
 def opened(course):
@@ -43,23 +44,23 @@ def save(workspace, notebook, name=NOTEBOOK):
 
 
 def test_progress_scores_saved_work_and_says_what_is_next(tmp_path):
-    course = make_course(tmp_path, [FIRST, LAB])
+    course = make_course(tmp_path, [LAB, OTHER_LAB])
     workspace = opened(course)
-    assert next_step(measure(workspace)) == f"Next: start {FIRST}."
+    assert next_step(measure(workspace)) == f"Next: start {LAB}."
 
     save(workspace, solved(course, bias=WRONG_BIAS))
-    save(workspace, solved(course), "bias-variance-Copy1.ipynb")
+    save(workspace, solved(course), "tiny-Copy1.ipynb")
     run = command(workspace.folder / LAB, "progress")
-    assert "7 of 8 exercises right (16 of 18 points)" in run.stdout
+    assert "3 of 4 exercises right (6 of 8 points)" in run.stdout
     assert "The sign is reversed" in run.stdout
-    assert f"Next: in {LAB}, do Exercise 4" in run.stdout
+    assert f"Next: in {LAB}, do Exercise 1" in run.stdout
     assert not course.gradebook.exists()
 
     write_start_page(Workspace(course, workspace.folder))
     page = (
         nbformat.read(workspace.folder / "start.ipynb", 4).cells[1].outputs[0].data["text/markdown"]
     )
-    for part in [f"({LAB}/{NOTEBOOK})", "minutes · **7 of 8", "- recognise overfitting"]:
+    for part in [f"({LAB}/{NOTEBOOK})", "minutes · **3 of 4", "- measure how"]:
         assert part in page
 
 
@@ -99,22 +100,24 @@ def test_self_study_has_solutions_and_model_answers(course):
 
 
 @pytest.fixture(scope="module")
-def handout(tmp_path_factory):
+def handout(tmp_path_factory, shared_sandbox):
     course = make_course(tmp_path_factory.mktemp("course"))
     folder = tmp_path_factory.mktemp("student")
     zipfile.ZipFile(write_handout(course, [LAB])).extractall(folder)
-    return folder / "regression-course"
+    return folder / "regression-course", load_lab(course, LAB)
 
 
 def test_the_handout_holds_nothing_private(handout):
+    handout, lab = handout
     assert {path.name for path in (handout / "course_utils").iterdir()} == {"__init__.py", "lab"}
     text = "".join(path.read_text("utf-8") for path in handout.rglob("*") if path.is_file())
     for secret in ["errors = y_hat - y", "**Rubric**", "HIDDEN TESTS", "def sign_reversed"]:
         assert secret not in text
-    assert json.dumps(declared()["bias"].hidden.cases[0].expected) not in text
+    assert json.dumps(lab.hidden["bias"]["cases"][0]["inputs"], separators=(",", ":")) not in text
 
 
 def test_the_handout_s_checks_work_on_their_own_and_keep_earlier_work(handout):
+    handout, _ = handout
     mine = handout / "work" / LAB / NOTEBOOK
     mine.parent.mkdir(parents=True)
     mine.write_text("my work")

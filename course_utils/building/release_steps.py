@@ -81,7 +81,7 @@ def release_notebook(course: Course, path: Path) -> Released:
 def _steps(course: Course) -> list[Any]:
     log = logging.getLogger(__name__)
     converter = GenerateAssignment(CourseDirectory(), config=course.config, log=log)
-    exporter = converter.exporter_class(parent=converter)
+    exporter = converter.exporter_class(parent=converter, config=converter.config)
     for step in converter.preprocessors:
         exporter.register_preprocessor(step)
     steps = list(exporter._preprocessors)

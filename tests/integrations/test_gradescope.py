@@ -7,29 +7,28 @@ import zipfile
 from importlib import metadata
 
 import pytest
-from course_utils.classroom import gradescope_run
 
+from course_utils.building.build import build
+from course_utils.course import distribution
 from course_utils.course.folder import CourseError
-from course_utils.grading import distribution
+from course_utils.integrations import gradescope_run
 from course_utils.integrations.gradescope import write_autograder
 from course_utils.sandbox.local import confinement_problem
-from tests.support import LAB, NOTEBOOK, ROOT, grade, make_course, solved, submit
+from tests.support import LAB, NOTEBOOK, OTHER_LAB, WRITTEN, grade, make_course, solved, submit
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="run_autograder needs bash")
 
-OTHER_LAB = "02-model-fit"
 ANSWERS = {
     "variance": "def variance(y_hat):\n    return y_hat.var(ddof=1)",
-    "min_max_scale": "def min_max_scale(X, X_train):\n    return (X - X.min(0)) / np.ptp(X, 0)",
-    **dict.fromkeys(["read-the-table", "what-changed", "two-biases"], "My own words."),
+    **dict.fromkeys(WRITTEN, "My own words."),
 }
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def course(tmp_path_factory, shared_sandbox):
     settings = f"c.Grading.allow_unconfined = {confinement_problem() is not None}"
     course = make_course(tmp_path_factory.mktemp("course"), [LAB, OTHER_LAB], settings)
-    shutil.copytree(ROOT / "release" / OTHER_LAB, course.release / OTHER_LAB)
+    build(course, course.lab_names())
     return course
 
 
@@ -55,24 +54,26 @@ def root(archive, tmp_path):
 
 def run_autograder(root, name, text):
     (root / "submission" / name).write_text(text, "utf-8")
+    compiled = (cache := root / "source/course/.course_cache" / f"{LAB}.json").stat().st_mtime_ns
     subprocess.run(["./run_autograder"], cwd=root, check=True)
+    assert cache.stat().st_mtime_ns == compiled
     return json.loads((root / "results" / "results.json").read_text("utf-8"))
 
 
 def test_scores_and_explanations_are_those_of_course_grade(course, root):
     notebook = solved(course, **ANSWERS)
     results = run_autograder(root, "mine.ipynb", json.dumps(notebook))
-    assert results["score"] == 15
+    assert results["score"] == 6
     assert results["output"] == f"mine.ipynb was graded as {NOTEBOOK}."
 
     submit(course, "ann", notebook)
     for test, score in zip(results["tests"], grade(course)["ann"].scores, strict=True):
         assert (test["name"], test.get("score")) == (score.item.title, score.points)
         assert score.mark.message in test["output"] and score.mark.details in test["output"]
-    variance, written = results["tests"][4:6]
+    variance, written = results["tests"][1:3]
     assert (variance["status"], variance["max_score"]) == ("failed", 2)
     assert variance["output"].startswith("A common mistake. You divided by n − 1")
-    assert variance["output"].endswith("lesson: The bias and variance of a set of predictions")
+    assert variance["output"].endswith("lesson: Errors of prediction")
     assert written["output"] == "To be marked by hand, out of 3.\n\nMy own words."
     assert not any(word in str(results) for word in ("Rubric", "HIDDEN", "reference"))
 
@@ -86,7 +87,7 @@ def test_work_that_cannot_be_graded_gets_its_cause(course, root):
 
 @pytest.mark.parametrize("allowed", [False, True])
 def test_without_confinement_it_runs_only_if_the_course_allows(root, monkeypatch, allowed):
-    monkeypatch.setattr("course_utils.course.folder.confinement_problem", lambda: "too old")
+    monkeypatch.setattr("course_utils.grading.confining.confinement_problem", lambda: "too old")
     with (root / "source/course/nbgrader_config.py").open("a") as config:
         config.write(f"c.Grading.allow_unconfined = {allowed}\n")
     if allowed:
