@@ -39,11 +39,9 @@ def earlier(first_run, tmp_path):
 
 def test_the_class_has_one_of_each_mishap(first_run):
     _, [(_, results)], _, _ = first_run
-    assert Counter(result.state for result in results) == {
-        State.AWAITING_MARKS: 18,
-        State.NOT_GRADABLE: 1,
-        State.MISSING: 1,
-    }
+    states = Counter(result.state for result in results)
+    assert (states[State.NOT_GRADABLE], states[State.MISSING]) == (1, 1)
+    assert sum(bool(result.scores) for result in results) == 18
     assert sum(result.is_late for result in results) == 1
     assert [note for result in results for note in result.notes] == [
         f"{NOTEBOOK.replace('.', ' (1).')} was graded as {NOTEBOOK}."

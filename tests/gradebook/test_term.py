@@ -1,7 +1,6 @@
 """A whole term in a random order, against a simple model of the right grades."""
 
 import csv
-import dataclasses
 import json
 import math
 import shutil
@@ -17,7 +16,6 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -164,7 +162,9 @@ class Term(RuleBasedStateMachine):
         if given is None and not extra:
             del student.marks[item]
 
-    @rule(item=st.sampled_from([TEST, QUESTION]), points=st.sampled_from([0, 2, 3]), now=st.booleans())
+    @rule(
+        item=st.sampled_from([TEST, QUESTION]), points=st.sampled_from([0, 2, 3]), now=st.booleans()
+    )
     def correct(self, item, points, now):
         set_points(self.course, item, points)
         self.source = self.source | {item: points}
@@ -207,7 +207,9 @@ class Term(RuleBasedStateMachine):
             for name, student in self.students.items()
             if student.graded and student.handed_in in (None, student.graded[0])
         }
-        if any(student.handed_in and student.graded[1] != self.built for student in current.values()):
+        if any(
+            student.handed_in and student.graded[1] != self.built for student in current.values()
+        ):
             with pytest.raises(CourseError, match="has been corrected"):
                 submitted_results(course, LAB)
             return
@@ -218,7 +220,9 @@ class Term(RuleBasedStateMachine):
             rows = [row for row in csv.DictReader(file) if row["score"]]
         exported = {row["student_id"]: float(row["score"]) for row in rows}
         right = {name: student.total() for name, student in current.items()}
-        assert exported == pytest.approx({n: total for n, total in right.items() if total is not None})
+        assert exported == pytest.approx(
+            {n: total for n, total in right.items() if total is not None}
+        )
         for row in rows:
             assert float(row["max_score"]) == sum(current[row["student_id"]].graded[1].values())
 
@@ -236,5 +240,9 @@ def test_a_term(tmp_path, shared_sandbox, monkeypatch):
         lateness.set_due_date(gradebook, LAB, DUE)
     run_state_machine_as_test(
         lambda: Term(course, monkeypatch),
-        settings=settings(max_examples=int(__import__("os").environ.get("N", 10)), stateful_step_count=25, phases=["generate"]),
+        settings=settings(
+            max_examples=int(__import__("os").environ.get("N", 10)),
+            stateful_step_count=25,
+            phases=["generate"],
+        ),
     )
