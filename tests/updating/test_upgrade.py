@@ -53,7 +53,8 @@ def scores(root):
 
 
 def _filled(row):
-    return {column: value for column, value in row.items() if value}
+    """Version 1.0.0 kept no time for work that it could not grade."""
+    return {name: value for name, value in row.items() if value and name != "submitted_utc"}
 
 
 def own_lab(test, imports="from course_utils import reference"):
