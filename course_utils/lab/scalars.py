@@ -10,6 +10,9 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 
+# Of a date's text. pandas is slow to refuse a very long one.
+LONGEST = 60
+
 
 @dataclass(frozen=True)
 class Scalar:
@@ -33,7 +36,9 @@ def _in_zone(moment: datetime, zone: str) -> datetime:
 SCALARS = {
     "nat": Scalar(type(pd.NaT), lambda value: "", lambda: pd.NaT),
     "timestamp": Scalar(
-        pd.Timestamp, _write_moment, lambda text, zone="": _in_zone(pd.Timestamp(text), zone)
+        pd.Timestamp,
+        _write_moment,
+        lambda text, zone="": _in_zone(pd.Timestamp(text[:LONGEST]), zone),
     ),
     "datetime": Scalar(
         datetime, _write_moment, lambda text, zone="": _in_zone(datetime.fromisoformat(text), zone)
@@ -53,7 +58,7 @@ SCALARS = {
     "period": Scalar(
         pd.Period,
         lambda value: f"{value.freqstr} {value}",
-        lambda frequency, *words: pd.Period(" ".join(words), frequency),
+        lambda frequency, *words: pd.Period(" ".join(words)[:LONGEST], frequency[:LONGEST]),
     ),
     "decimal": Scalar(Decimal, str, lambda text: Decimal(text)),
     "fraction": Scalar(

@@ -7,22 +7,19 @@ import pytest
 from course_utils.building.build import build
 from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
-from course_utils.files import files_in
 from tests.labs.conftest import LABS
-from tests.support import ROOT, grade, make_course, solved, submit
+from tests.support import ROOT, contents, grade, make_course, solved, submit
+
+pytestmark = pytest.mark.usefixtures("shared_sandbox")
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
+def built(tmp_path_factory, shared_sandbox):
     course = make_course(tmp_path_factory.mktemp("course"), [lab.name for lab in LABS])
     for lab in LABS:
         shutil.copytree(ROOT / "release" / lab.name, course.release / lab.name)
     build(course, course.lab_names())
     return course
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in files_in(folder)}
 
 
 def mistakes_of(lab):
