@@ -32,8 +32,9 @@ class Mark:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        typed = {"status": Status(data["status"]), "fix_first": tuple(data.get("fix_first", ()))}
-        return cls(**data | typed)
+        fields: dict[str, Any] = dict(data, status=Status(data["status"]))
+        fields["fix_first"] = tuple(data.get("fix_first", ()))
+        return cls(**fields)
 
 
 @dataclass

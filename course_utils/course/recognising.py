@@ -1,8 +1,9 @@
 """Telling which of a student's files is which notebook, by content, since names get changed."""
 
-from collections import defaultdict
+import contextlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
@@ -12,16 +13,24 @@ from course_utils.notebooks.cells import Cell, Unreadable, parse
 from course_utils.notebooks.matching import defined_functions
 from course_utils.notebooks.skeleton import Skeleton
 
+# Folders whose name says that a notebook in them is not the latest. `course study` makes the first.
+SET_ASIDE = {"earlier", "old", "older", "previous", "backup", "backups", "archive"}
+
 
 class AnotherLab(Unreadable):
     """A sound notebook, but of one of the course's other labs."""
 
 
-class Copy(NamedTuple):
+@dataclass(frozen=True)
+class Copy:
     """A student's notebook, and the name of its file."""
 
     name: str
     cells: list[Cell]
+
+    @property
+    def is_set_aside(self) -> bool:
+        return any(part.lower() in SET_ASIDE for part in PurePosixPath(self.name).parts[:-1])
 
 
 class Recogniser:
@@ -31,13 +40,15 @@ class Recogniser:
         self.answers = _features(
             [c for n in lab.notebooks for c in n.cells if c.is_answer and c.kind == "code"]
         )
-        self.others: dict[str, set[str]] = defaultdict(set)
-        for path in course.source.glob("*/*.ipynb"):
-            try:
-                self.others[path.parent.name] |= _features(parse(path.read_bytes()))
-            except Unreadable:
-                continue  # A fault in another lab's source must not stop this one.
-        self.others.pop(lab.name, None)
+        # Other labs are known only by their source, so ours is compared with them in that form.
+        self.sources = {notebook.name: _features(_source(notebook)) for notebook in lab.notebooks}
+        self.familiar = set().union(*self.own.values(), *self.sources.values())
+        self.others: list[tuple[str, set[str]]] = []
+        for path in sorted(course.source.glob("*/*.ipynb")):
+            # A fault in another lab's source must not stop this one.
+            with contextlib.suppress(Unreadable):
+                if path.parent.name != lab.name:
+                    self.others.append((path.parent.name, _features(parse(path.read_bytes()))))
 
     def identify(self, name: str, cells: list[Cell]) -> Skeleton:
         """The lab's notebook that `cells` came from."""
@@ -47,12 +58,13 @@ class Recogniser:
             return len(features & self.own[notebook.name]), notebook.name == stem
 
         best = max(self.lab.notebooks, key=likeness)
-        ours = self.own[best.name]
-        for other, theirs in sorted(self.others.items(), key=lambda lab: -len(features & lab[1])):
+        ours = self.sources[best.name]
+        for other, theirs in sorted(self.others, key=lambda lab: -len(features & lab[1])):
             # What two labs share says nothing, and a cell or two is not enough to tell twins apart.
-            evidence = len(features & (theirs - ours))
+            evidence = len(features & (theirs - self.familiar))
             doubt = len(features & (ours - theirs))
-            if evidence > 2 * doubt and 4 * evidence >= len(ours - theirs):
+            differences = min(len(ours - theirs), len(theirs - ours))
+            if evidence > 2 * doubt and 4 * evidence >= differences:
                 raise AnotherLab(f"is the {other} lab, not {self.lab.name}")
         if not features & self.answers and not self._is_whole(best, cells):
             raise Unreadable(f"has none of the exercises of {self.lab.name}")
@@ -90,16 +102,22 @@ class Recogniser:
 
     def _choose(self, skeleton: Skeleton, copies: list[Copy], problems: list[str]) -> Copy:
         """The one copy that holds the student's work. A scrap counts only if nothing else does."""
-        released = {cell.fingerprint for cell in skeleton.cells}
+        released = Counter(cell.fingerprint for cell in skeleton.cells)
         by_work = {}
-        for copy in sorted(copies, key=lambda copy: -len(copy.name)):
-            prints = (cell.fingerprint for cell in copy.cells if cell.source.strip())
-            by_work[tuple(each for each in prints if each not in released)] = copy
+        for copy in sorted(
+            copies, key=lambda copy: (copy.is_set_aside, len(copy.name)), reverse=True
+        ):
+            prints = Counter(cell.fingerprint for cell in copy.cells if cell.source.strip())
+            by_work[tuple((prints - released).elements())] = copy
         worked = [copy for work, copy in by_work.items() if work]
         if not worked and problems:
             raise NotGradable(f"{copies[0].name} is untouched, and {problems[0]}")
         whole = [copy for copy in worked if self._is_whole(skeleton, copy.cells)]
         candidates = whole or worked or [by_work[()]]
+        current = [copy for copy in candidates if not copy.is_set_aside]
+        if not current and problems:
+            raise NotGradable(f"{candidates[0].name} is an earlier copy, and {problems[0]}")
+        candidates = current or candidates
         if len(candidates) > 1:
             names = " and ".join(sorted(copy.name for copy in candidates)[:5])
             raise NotGradable(f"{names} hold different work, and nothing says which is the later.")
@@ -108,6 +126,11 @@ class Recogniser:
     def _is_whole(self, skeleton: Skeleton, cells: list[Cell]) -> bool:
         ours = self.own[skeleton.name]
         return 3 * len(_features(cells) & ours) >= len(ours)
+
+
+def _source(notebook: Skeleton) -> list[Cell]:
+    private = notebook.private
+    return [replace(cell, source=private.get(cell.id, cell.source)) for cell in notebook.cells]
 
 
 def _features(cells: list[Cell]) -> set[str]:

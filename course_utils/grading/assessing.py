@@ -1,28 +1,35 @@
 """Grading one submission: read, repair, run and judge. Nothing here records anything."""
 
+import contextlib
 from pathlib import PurePosixPath
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment
 from course_utils.course.recognising import Copy, Recogniser
-from course_utils.course.submissions import EXCHANGE_FILES, NotGradable, Upload
-from course_utils.files import is_notebook
+from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
+from course_utils.grading.kinds.question import Keys, Work
+from course_utils.grading.marking import mark_notebook, marked_notebook
 from course_utils.grading.notebook_run import NotebookRun
-from course_utils.grading.running import Runner
+from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.keys import Key
-from course_utils.notebooks.repair import repair
+from course_utils.notebooks.cells import serialise
+from course_utils.notebooks.dependencies import Dependencies
+from course_utils.notebooks.pictures import attach_pictures
+from course_utils.notebooks.repair import Repaired, repair
+from course_utils.notebooks.skeleton import Skeleton
 from course_utils.sandbox.interface import Sandbox
+from course_utils.sandbox.kernel import Scratch
 
 
 class Assessor:
     """Grades submissions of one lab. It may be used from several threads at once."""
 
-    def __init__(self, course: Course, lab: Lab, launcher: Sandbox) -> None:
-        self.course, self.lab, self.launcher = course, lab, launcher
+    def __init__(self, course: Course, lab: Lab, sandbox: Sandbox) -> None:
+        self.course, self.lab, self.sandbox = course, lab, sandbox
         self.recogniser = Recogniser(course, lab)
         self.keys = {
-            name: (Key.from_json(lab.hidden[name]), Key.from_json(lab.practice[name]))
+            name: Keys(Key.from_json(lab.hidden[name]), Key.from_json(lab.practice[name]))
             for name in lab.hidden
         }
         self.files = lab.files
@@ -36,27 +43,59 @@ class Assessor:
             return Assessment(problem=str(problem))
         handed_in = {name: copy.name for name, copy in copies.items()}
         assessment = Assessment(notes=notes, handed_in=handed_in)
+        not_work = {*EXCHANGE_FILES, RECEIPT_FILE, *handed_in.values()}
+        extras = {name: data for name, data in upload.files.items() if name not in not_work}
+
+        repaired, folders = {}, {}
         for skeleton in self.lab.notebooks:
             copy = copies.get(skeleton.name, Copy("", skeleton.cells))
-            repaired = repair(skeleton, copy.cells)
-            files = self._scratch_files(upload, PurePosixPath(copy.name).parent)
-            with Runner(self.launcher, files) as runner:
-                run = NotebookRun(skeleton, repaired, self.keys, runner)
-                assessment.marks |= run.marks(self.course.options.skip_display_cells)
-            assessment.notes += run.notes
-            assessment.notebooks[skeleton.name] = run.notebook(assessment.notes)
+            folders[skeleton.name] = folder = PurePosixPath(copy.name).parent
+            repaired[skeleton.name] = repair(skeleton, attach_pictures(copy.cells, extras, folder))
+        # A test may open its own notebook, or run another of the lab's.
+        notebooks = {
+            f"{each.name}.ipynb": serialise(repaired[each.name].cells, each.metadata).encode()
+            for each in self.lab.notebooks
+        }
+        for skeleton in self.lab.notebooks:
+            given = {**self.files, **notebooks}
+            work = self._work(
+                skeleton, repaired[skeleton.name], given, extras, folders[skeleton.name]
+            )
+            with contextlib.closing(work.run):
+                mark_notebook(work, self.course.options.skip_display_cells)
+            assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
+            assessment.notes += work.run.notes
+            assessment.notebooks[skeleton.name] = marked_notebook(work, assessment.notes)
         return assessment
 
-    def _scratch_files(self, upload: Upload, folder: PurePosixPath) -> dict[str, bytes]:
-        """The lab's files, and those in the notebook's `folder` that do not clash with them."""
-        given = {PurePosixPath(name) for name in self.files}
-        taken = given | {parent for path in given for parent in path.parents}
-        files = dict(self.files)
-        for name, content in upload.files.items():
-            if PurePosixPath(name).is_relative_to(folder):
-                path = PurePosixPath(name).relative_to(folder)
-                clashes = path in taken or not given.isdisjoint(path.parents)
-                unwanted = is_notebook(name) or name in EXCHANGE_FILES
-                if str(path) in self.replaceable or not (clashes or unwanted):
-                    files[str(path)] = content
-        return files
+    def _work(
+        self,
+        skeleton: Skeleton,
+        repaired: Repaired,
+        given: dict[str, bytes],
+        extras: dict[str, bytes],
+        folder: PurePosixPath,
+    ) -> Work:
+        """The student's files stay as handed in, and the `given` ones go beside the notebook."""
+        placed = {str(folder / name): data for name, data in given.items()}
+        own = self._without_clashes(extras, placed, folder)
+        scratch = Scratch(placed | own, str(folder))
+        return Work(
+            repaired,
+            NotebookRun(skeleton, repaired, self.sandbox, scratch),
+            Dependencies(repaired, skeleton.cells, own),
+            self.keys,
+            ModelAnswers(skeleton, self.sandbox, self.files),
+        )
+
+    def _without_clashes(
+        self, extras: dict[str, bytes], placed: dict[str, bytes], folder: PurePosixPath
+    ) -> dict[str, bytes]:
+        paths = {PurePosixPath(name) for name in placed}
+        taken = paths | {parent for path in paths for parent in path.parents}
+        taken -= {folder / name for name in self.replaceable}
+        return {
+            name: data
+            for name, data in extras.items()
+            if PurePosixPath(name) not in taken and paths.isdisjoint(PurePosixPath(name).parents)
+        }

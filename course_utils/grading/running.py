@@ -1,86 +1,117 @@
-"""Running a submission's code, in a kernel that is replaced whenever the code brings it down."""
+"""Running a notebook's code, in a kernel that is replaced whenever the code brings it down."""
 
-import time
-from collections.abc import Mapping
-from typing import Self
+import contextlib
+from collections.abc import Callable
+from typing import TypeVar
 
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
-from course_utils.notebooks.syntax import Statement
 from course_utils.sandbox.interface import Sandbox
-from course_utils.sandbox.kernel import Calls, CellResult, Kernel
+from course_utils.sandbox.kernel import Calls, Kernel, Scratch, StandIns, Step, StepResult
 from course_utils.sandbox.outputs import error_output
 from course_utils.sandbox.watched import Stopped
 
 # The most that a cell or a call gets once the notebook's own time is used up.
 OVERTIME_SECONDS = 3
-STOPPED = "Stopped"
+
+Reply = TypeVar("Reply")
 
 
 class Runner:
-    """After a limit or a crash, it starts afresh and replays every cell but the one to blame."""
+    """A kernel, started when first needed. A stop counts only if it repeats in a fresh one.
 
-    def __init__(self, launcher: Sandbox, files: Mapping[str, bytes]) -> None:
-        self.launcher, self.files, self.limits = launcher, files, launcher.limits
-        self.history: list[str] = []
-        self.kernel: Kernel | None = Kernel(launcher, files)
-        self.started = time.monotonic()
+    The fresh kernel has fresh files too, and first replays the steps that were not stopped.
+    """
 
-    def __enter__(self) -> Self:
-        return self
+    def __init__(self, sandbox: Sandbox, scratch: Scratch, functions: list[str]) -> None:
+        self.limits = sandbox.limits
+        self.results: dict[Step, StepResult] = {}
+        self._start = lambda: Kernel(sandbox, scratch, functions)
+        self._kernel: Kernel | None = None
+        self._taken: list[Step] = []
+        self._seconds_before = 0.0
 
-    def __exit__(self, *exception: object) -> None:
-        self._discard()
+    @property
+    def seconds_used(self) -> float:
+        return self._seconds_before + (self._kernel.seconds_used if self._kernel else 0)
 
     @property
     def time_used(self) -> float:
         """The time taken so far, as a share of the notebook's limit."""
-        return (time.monotonic() - self.started) / self.limits.notebook_seconds
+        return self.seconds_used / self.limits.notebook_seconds
 
-    def run(self, source: str) -> CellResult:
-        kernel = self._live()
+    def run(self, step: Step) -> StepResult:
         try:
-            result = kernel.run(source, self._allow(self.limits.cell_seconds))
+            result = self._twice(lambda kernel: kernel.run(step, self._cell_seconds()))
         except Stopped as stopped:
-            self._discard()
-            failure = Failure(STOPPED, f"This cell {stopped}.")
-            return CellResult([error_output(failure.kind, failure.message)], failure)
-        self.history.append(source)
+            result = _stopped(stopped)
+        self._taken.append(step)
+        self.results[step] = result
         return result
 
-    def attempt(self, statements: list[Statement]) -> None:
-        """Run each statement, whether or not the others fail."""
-        if statements:
-            self.run(
-                "\n".join(f"try: exec({s.source!r})\nexcept Exception: pass" for s in statements)
-            )
+    def go_to(self, steps: list[Step]) -> None:
+        """Be in the state that just these steps lead to."""
+        if self._taken != steps[: len(self._taken)]:
+            self.close()
+            self._taken = []
+        for step in steps[len(self._taken) :]:
+            self.run(step)
 
-    def call(self, key: Key) -> Calls | None:
-        """Call a function on all of a key's inputs, in one trip. May raise Stopped."""
-        kernel = self._live()
-        inputs = [case.inputs for case in key.cases]
+    def call(
+        self, key: Key, stand_ins: StandIns | None = None, picture: bool = False, once: bool = False
+    ) -> Calls | None:
+        """Call a function on all of a key's inputs. `once` raises Stopped without a second try."""
+
+        def call(kernel: Kernel) -> Calls | None:
+            return kernel.call(key, self._allow(self.limits.call_seconds), picture, stand_ins)
+
+        return self._once(call) if once else self._twice(call)
+
+    def answer(self, name: str, inputs: list[object]) -> str:
+        return self._once(lambda kernel: kernel.answer(name, inputs, self.limits.call_seconds))
+
+    def close(self) -> None:
+        """End the kernel. Any further use starts another."""
+        self._seconds_before = self.seconds_used
+        kernel, self._kernel = self._kernel, None
+        if kernel:
+            kernel.close()
+
+    def _twice(self, ask: Callable[[Kernel], Reply]) -> Reply:
+        with contextlib.suppress(Stopped):
+            return self._once(ask)
+        return self._once(ask)
+
+    def _once(self, ask: Callable[[Kernel], Reply]) -> Reply:
         try:
-            return kernel.call(key.name, inputs, self._allow(self.limits.call_seconds))
+            return ask(self._live())
         except Stopped:
-            self._discard()
+            self.close()
             raise
+
+    def _live(self) -> Kernel:
+        suspects = set()
+        while self._kernel is None:
+            self._kernel = self._start()
+            for step in self._taken:
+                try:
+                    if not self.results[step].was_stopped:
+                        self._kernel.run(step, self._cell_seconds())
+                except Stopped as stopped:
+                    if step in suspects:
+                        self.results[step] = _stopped(stopped)
+                    suspects.add(step)
+                    self.close()
+                    break
+        return self._kernel
+
+    def _cell_seconds(self) -> float:
+        return self._allow(self.limits.cell_seconds)
 
     def _allow(self, seconds: float) -> float:
         return seconds if self.time_used < 1 else min(seconds, OVERTIME_SECONDS)
 
-    def _live(self) -> Kernel:
-        while self.kernel is None:
-            self.kernel = Kernel(self.launcher, self.files)
-            for position, source in enumerate(self.history):
-                try:
-                    self.kernel.run(source, self._allow(self.limits.cell_seconds))
-                except Stopped:
-                    del self.history[position]
-                    self._discard()
-                    break
-        return self.kernel
 
-    def _discard(self) -> None:
-        kernel, self.kernel = self.kernel, None
-        if kernel:
-            kernel.close()
+def _stopped(stopped: Stopped) -> StepResult:
+    failure = Failure("Stopped", f"This cell {stopped}.")
+    return StepResult([error_output(failure.kind, failure.message)], failure, was_stopped=True)

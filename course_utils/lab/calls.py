@@ -117,4 +117,6 @@ def describe(error: BaseException) -> list[str]:
         if frame.line and not frame.filename.startswith(LIBRARIES) and frame.filename[-4:] != ".pyx"
     ]
     function, line = (own[-1].name, own[-1].line or "") if own else ("", "")
+    if isinstance(error, SyntaxError) and error.text:
+        return [type(error).__name__, f"{error.msg} (line {error.lineno})", "", error.text.strip()]
     return [type(error).__name__, str(error)[:400], function, line]

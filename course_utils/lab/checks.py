@@ -1,8 +1,12 @@
 """Instant checks of a student's functions on the practice inputs."""
 
+import inspect
 import os
 import sys
 from collections.abc import Callable
+from itertools import takewhile
+from types import CodeType
+from typing import Any
 
 from course_utils import Status
 from course_utils.lab import folder
@@ -20,9 +24,14 @@ HEADLINES = {
 
 def check(function: Callable[..., object]) -> None:
     """Try a function on the practice inputs, and say what is right or wrong with it."""
+    namespace = sys._getframe(1).f_globals
     try:
-        key = folder.key_for(function, sys._getframe(1).f_globals)
-        card = verdict_card(key.name, _verdict(key, function))
+        key = folder.key_for(function, namespace)
+        verdict = _verdict(key, function)
+        card = verdict_card(key.name, verdict)
+        if earlier := _fix_first(key, function, verdict, namespace):
+            advice = f"It calls `{earlier}`, which is not right yet. Fix `{earlier}` first."
+            card = Card("waiting", f"`{key.name}` is waiting for `{earlier}`", advice)
     except folder.MissingChecks as problem:
         card = Card("bad", "Cannot check", str(problem))
     card.show()
@@ -56,17 +65,14 @@ def check_all() -> None:
     except folder.MissingChecks as problem:
         Card("bad", "Cannot check", str(problem)).show()
         return
-    statuses = {
-        name: _verdict(key, namespace[name]).status if name in namespace else Status.NOT_STARTED
-        for name, key in keys.items()
-    }
-    left = [name for name, status in statuses.items() if status is not Status.RIGHT]
-    width = max(map(len, statuses))
+    headlines = {name: _headline(key, namespace) for name, key in keys.items()}
+    left = [name for name, headline in headlines.items() if headline != HEADLINES[Status.RIGHT][1]]
+    width = max(map(len, headlines))
     Card(
         "waiting" if left else "good",
         f"{len(keys) - len(left)} of {len(keys)} exercises are right",
         f"Next: `{left[0]}`." if left else "Finish the written answers, then save the notebook.",
-        "\n".join(f"{name:{width}}  {HEADLINES[status][1]}" for name, status in statuses.items()),
+        "\n".join(f"{name:{width}}  {headline}" for name, headline in headlines.items()),
     ).show()
 
 
@@ -83,3 +89,39 @@ def _verdict(key: Key, function: object) -> Verdict:
             "Rename that variable and run the function's cell again.",
         )
     return key.verdict(key.run(function))
+
+
+def _headline(key: Key, namespace: dict[str, Any]) -> str:
+    if key.name not in namespace:
+        return HEADLINES[Status.NOT_STARTED][1]
+    verdict = _verdict(key, namespace[key.name])
+    earlier = _fix_first(key, namespace[key.name], verdict, namespace)
+    return f"is waiting for {earlier}" if earlier else HEADLINES[verdict.status][1]
+
+
+def _fix_first(key: Key, function: object, verdict: Verdict, namespace: dict[str, Any]) -> str:
+    """The first earlier exercise that a failing function calls and that fails too, if any.
+
+    Until that is fixed, any diagnosis of this function could be false.
+    """
+    if verdict.status in (Status.RIGHT, Status.NOT_STARTED) or not callable(function):
+        return ""
+    called = _code_run_by(lambda: key.run(function))
+    for earlier in takewhile(lambda other: other.name != key.name, folder.keys().values()):
+        candidate: Any = namespace.get(earlier.name)
+        code = getattr(inspect.unwrap(candidate), "__code__", None)
+        if id(code) in called and _verdict(earlier, candidate).status is not Status.RIGHT:
+            return earlier.name
+    return ""
+
+
+def _code_run_by(action: Callable[[], object]) -> dict[int, CodeType]:
+    """By id, since hashing a code object is slow."""
+    seen: dict[int, CodeType] = {}
+    before = sys.getprofile()
+    sys.setprofile(lambda frame, event, argument: seen.setdefault(id(frame.f_code), frame.f_code))
+    try:
+        action()
+    finally:
+        sys.setprofile(before)
+    return seen

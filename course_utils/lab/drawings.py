@@ -66,5 +66,18 @@ def read_axes(ax: Axes) -> Drawing:
     return Drawing(np.concatenate(points), lines, grid, colour_limits, tick_labels, labels)
 
 
+def redraw(drawing: Drawing, ax: Axes) -> None:
+    """Draw on `ax` what was read from other Axes."""
+    if drawing.grid is not None:
+        ax.imshow(drawing.grid).set_clim(*drawing.colour_limits or ())
+    for axis, labels in zip((ax.xaxis, ax.yaxis), drawing.tick_labels or (), strict=False):
+        axis.set_ticks(range(len(labels)), labels)
+    if len(drawing.points):
+        ax.scatter(*drawing.points.T)
+    for line in drawing.lines:
+        ax.plot(*line.T)
+    ax.set(xlabel=drawing.axis_labels[0], ylabel=drawing.axis_labels[1])
+
+
 def _unmasked(values: object) -> np.ndarray:
     return np.ma.filled(np.ma.array(values, dtype=float), np.nan)

@@ -33,6 +33,11 @@ class Verdict:
     mistake: str = ""
 
 
+NOT_STARTED = Verdict(
+    Status.NOT_STARTED, "Replace `raise NotImplementedError()` with your code, and run that cell."
+)
+
+
 @dataclass(frozen=True)
 class Case:
     """One input, with the encoded outcome of the reference and of each declared mistake."""
@@ -90,26 +95,27 @@ class Key:
         return sum(passed.values()) / len(passed) if passed[self.cases[0].group] else 0.0
 
     def verdict(self, outcomes: list[Outcome], reveal: bool = True) -> Verdict:
-        """Name the mistake or the first failing input, whose values show only if `reveal`."""
+        """Name the mistake or the first failing input.
+
+        Unless it may `reveal` the inputs, it quotes nothing of the outcomes: a function can write
+        its inputs into an error, a label or the name of a type.
+        """
         results = list(zip(self.cases, outcomes, strict=True))
         for case, outcome in results:
             if problem := self.problem(case, outcome):
-                details = self._details(case, outcome) if reveal else ""
-                error = outcome.failure and self._failure(outcome.failure, details, reveal)
-                for name, hint in self.mistakes.items():
-                    if all(self._acts_like(name, *result) for result in results):
-                        # Other slips can raise the same exception, so the real one is shown too.
-                        if error and error.details:
-                            details = f"{error.message}\n{error.details}"
-                        return Verdict(Status.MISTAKE, hint, details, name)
-                if error:
-                    return error
-                if not reveal:
-                    problem = (
-                        f"It failed on inputs that you have not seen ({case.group}). {problem}"
-                    )
-                return Verdict(Status.WRONG, problem, details)
-        return Verdict(Status.RIGHT, "It gave the expected result on every input.")
+                break
+        else:
+            return Verdict(Status.RIGHT, "It gave the expected result on every input.")
+
+        verdict = self._revealed(case, outcome, problem) if reveal else self._blind(case, outcome)
+        for name, hint in self.mistakes.items():
+            if all(self._acts_like(name, *result) for result in results):
+                details = verdict.details
+                if outcome.failure and details:
+                    # Other slips can raise the same exception, so the real one is shown too.
+                    details = f"{verdict.message}\n{details}"
+                return Verdict(Status.MISTAKE, hint, details, name)
+        return verdict
 
     def _compare(self, rule: Any, case: Case, expected: Any, actual: Any) -> str | None:
         try:
@@ -129,19 +135,30 @@ class Key:
         same_value = self._compare(mistake_difference, case, known.value, outcome.value) is None
         return same_value and known.changed == outcome.changed
 
-    def _failure(self, failure: Failure, details: str, reveal: bool) -> Verdict:
+    def _blind(self, case: Case, outcome: Outcome) -> Verdict:
+        unseen = f"on inputs that you have not seen ({case.group})"
+        if outcome.failure is None:
+            return Verdict(Status.WRONG, f"It failed {unseen}.")
+        if self._is_stub(outcome.failure):
+            return NOT_STARTED
+        return Verdict(Status.ERROR, f"It raised an error {unseen}.")
+
+    def _revealed(self, case: Case, outcome: Outcome, problem: str) -> Verdict:
+        details, failure = self._details(case, outcome), outcome.failure
+        if failure is None:
+            return Verdict(Status.WRONG, problem, details)
+        if self._is_stub(failure):
+            return NOT_STARTED
         if failure.kind == "NotImplementedError":
-            if failure.function in (self.name, ""):
-                stub = "Replace `raise NotImplementedError()` with your code, and run that cell."
-                return Verdict(Status.NOT_STARTED, stub)
-            return Verdict(
-                Status.ERROR, f"It calls `{failure.function}`, which is not written yet."
-            )
-        message = f"{failure.kind}: {failure.message}" if reveal else f"It raised {failure.kind}."
-        for symptom, advice in SLIPS.items():
-            message += f". {advice}" if reveal and symptom in failure.message else ""
+            message = f"It calls `{failure.function}`, which is not written yet."
+            return Verdict(Status.ERROR, message)
+        advice = [advice for symptom, advice in SLIPS.items() if symptom in failure.message]
+        message = ". ".join([f"{failure.kind}: {failure.message}", *advice])
         line = f"your line: {failure.line}\n" if failure.line else ""
         return Verdict(Status.ERROR, message, (line + details).strip())
+
+    def _is_stub(self, failure: Failure) -> bool:
+        return failure.kind == "NotImplementedError" and failure.function in (self.name, "")
 
     def _details(self, case: Case, outcome: Outcome) -> str:
         inputs = zip(self.parameters, map(decode, case.inputs), strict=False)

@@ -1,22 +1,26 @@
 """Rebuilding a submission on the instructor's skeleton, with all of the student's work in it."""
 
 import dataclasses
+import math
 from collections import defaultdict
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.matching import defined_functions, match_cells
+from course_utils.notebooks.matching import defined_functions, match_cells, written_cells
 from course_utils.notebooks.skeleton import Skeleton
-from course_utils.notebooks.syntax import Syntax, syntax
+from course_utils.notebooks.syntax import Role, Syntax, syntax
 
 
-class Repaired(NamedTuple):
+@dataclass(frozen=True)
+class Repaired:
     """`own` has the ids of the cells that the student wrote or changed.
 
+    In the `running_order`, a function that was moved up also runs where the student had it.
     Stray text is prose outside its own answer cell, which might be another question's answer.
     """
 
     cells: list[Cell]
+    running_order: list[Cell]
     own: set[str]
     notes: list[str]
     was_reordered: bool = False
@@ -38,12 +42,7 @@ class _Repair:
         order = list(dict.fromkeys(slot for _, slot in sorted(self.matches.items())))
         self.was_reordered = order != sorted(order)
 
-        known = {cell.fingerprint for cell in self.released}
-        self.written = [
-            position
-            for position, cell in enumerate(submitted)
-            if cell.source.strip() and cell.fingerprint not in {*known, cell.released_as}
-        ]
+        self.written = written_cells(self.released, submitted, self.matches)
         # Each written cell goes with the nearest recognised cell at or above it.
         self.beside: dict[int, list[int]] = defaultdict(list)
         slot, written = -1, set(self.written)
@@ -69,7 +68,25 @@ class _Repair:
         stray = any(len(parts) > 1 for parts in self.answers.values()) or any(
             cell.id in own and cell.kind != "code" and not cell.is_answer for cell in cells
         )
-        return Repaired(cells, own, list(dict.fromkeys(self.notes)), self.was_reordered, stray)
+        notes = list(dict.fromkeys(self.notes))
+        return Repaired(cells, self._running_order(cells), own, notes, self.was_reordered, stray)
+
+    def _running_order(self, cells: list[Cell]) -> list[Cell]:
+        """Repeat each judged answer after the last of the student's cells that it had followed."""
+        positions = {self._own(position).id: position for position in self.written}
+        positions |= {self.released[slot].id: at[0] for slot, at in self.answers.items() if at}
+        judged = [cell for cell in cells if cell.grade_id in self.judged and cell.kind == "code"]
+        answers = [cell for cell in judged if cell.id in positions]
+        order = list(cells)
+        for answer in sorted(answers, key=lambda cell: positions[cell.id]):
+            last = max(
+                place
+                for place, cell in enumerate(order)
+                if cell.kind == "code" and positions.get(cell.id, math.inf) <= positions[answer.id]
+            )
+            if order[last] is not answer:
+                order.insert(last + 1, answer)
+        return order
 
     def _claimed(self, slot: int) -> list[int]:
         return [position for position in self.beside[slot] if position in self.matches]
@@ -91,7 +108,9 @@ class _Repair:
         eligible = [p for p in self.written if not self._answers_another(p, slot, names)]
         # Such as `variance = np.var` or a class. Elsewhere than in the slot it is a last resort.
         others = [
-            p for p in eligible if any(names & line.binds for line in code[p].of_kind("definition"))
+            p
+            for p in eligible
+            if any(names & line.binds for line in code[p].in_role(Role.DEFINITION))
         ]
         definers = [
             p for p in eligible if names & code[p].functions or (p in worked and p in others)

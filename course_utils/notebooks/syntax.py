@@ -1,15 +1,16 @@
 """What a cell's code defines and uses, found without running it."""
 
 import ast
+import copy
 import re
 import symtable
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, lru_cache
-from typing import Literal
 
 FILENAME = "<cell>"
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -20,23 +21,44 @@ NOT_PYTHON = re.compile(
 # Most cell magics, such as `%%writefile`, do not run their body among the notebook's names.
 FOREIGN_CELL = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
 PROMPT = re.compile(r"^(>>>|\.\.\.)( |$)", re.MULTILINE)
+# What a formula or a query, which is evaluated among the notebook's names, calls or looks up.
+QUOTED_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?=(?:\.\w+)?\()|(?<=@)\w+")
+# Methods that are called, as a statement, to change their object.
+MUTATORS = {
+    "add",
+    "append",
+    "clear",
+    "extend",
+    "insert",
+    "pop",
+    "remove",
+    "reverse",
+    "sort",
+    "update",
+}
 
 # Python 3.11's parser is not safe to use from two threads at once.
 _parsing = threading.Lock()
 
 
+class Role(Enum):
+    """What a statement does. An import, a class or an assignment with no call is a definition."""
+
+    FUNCTION = auto()
+    STUB = auto()
+    DEFINITION = auto()
+    OTHER = auto()
+
+
 @dataclass(frozen=True)
 class Statement:
-    """One top-level statement. An import, a class or a plain assignment is a "definition"."""
+    """One top-level statement. If it is a block, `imports` are those within it."""
 
     source: str
-    kind: Literal["function", "stub", "definition", "assignment", "other"]
+    role: Role
     binds: frozenset[str]
     reads: frozenset[str]
-
-    @property
-    def is_import(self) -> bool:
-        return self.source.startswith(("import ", "from "))
+    imports: tuple["Statement", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,21 +67,26 @@ class Syntax:
 
     statements: tuple[Statement, ...] = ()
 
-    def of_kind(self, *kinds: str) -> list[Statement]:
-        return [statement for statement in self.statements if statement.kind in kinds]
+    def in_role(self, *roles: Role) -> list[Statement]:
+        return [statement for statement in self.statements if statement.role in roles]
 
     @property
     def definitions(self) -> list[Statement]:
         """What can be run again without doing anything but bind a name."""
-        return self.of_kind("function", "stub", "definition")
+        return self.in_role(Role.FUNCTION, Role.STUB, Role.DEFINITION)
+
+    @property
+    def salvage(self) -> list[Statement]:
+        """Each import on its own, however deep in a block it is, and then the definitions."""
+        return [line for each in self.statements for line in each.imports] + self.definitions
 
     @cached_property
     def functions(self) -> frozenset[str]:
-        return _bound(self.of_kind("function"))
+        return _bound(self.in_role(Role.FUNCTION))
 
     @cached_property
     def stubs(self) -> frozenset[str]:
-        return _bound(self.of_kind("stub")) - self.functions
+        return _bound(self.in_role(Role.STUB)) - self.functions
 
     @cached_property
     def binds(self) -> frozenset[str]:
@@ -92,7 +119,7 @@ def syntax(source: str) -> Syntax:
 def _plain_python(source: str) -> str:
     """Without IPython's own syntax, or the indent and prompts that it lets people paste."""
     unpasted = PROMPT.sub("", textwrap.dedent(source))
-    return NOT_PYTHON.sub(lambda match: match[1] + "pass" * bool(match["all"]), unpasted)
+    return NOT_PYTHON.sub(lambda match: match[1] + ("pass" if match["all"] else ""), unpasted)
 
 
 def _bound(statements: Iterable[Statement]) -> frozenset[str]:
@@ -105,25 +132,37 @@ def _statement(node: ast.stmt) -> Statement:
     if hasattr(node, "body"):
         used -= bound  # A block such as a loop mostly reads what it has just bound.
     bound |= _mutated(node)
-    return Statement(source, _kind(node, repeatable=not bound & used), bound, used)
+    used |= _quoted(node) - bound
+    role = _role(node, repeatable=not bound & used)
+    return Statement(source, role, bound, used, tuple(_imports(node)))
 
 
-def _kind(
-    node: ast.stmt, repeatable: bool
-) -> Literal["function", "stub", "definition", "assignment", "other"]:
+def _role(node: ast.stmt, repeatable: bool) -> Role:
     match node:
         case ast.FunctionDef(body=[ast.Raise() as line] | [ast.Expr(), ast.Raise() as line]) if (
             "NotImplementedError" in ast.unparse(line)
         ):
-            return "stub"
+            return Role.STUB
         case ast.FunctionDef() | ast.Assign(value=ast.Lambda()):
-            return "function"
+            return Role.FUNCTION
         case ast.AsyncFunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom():
-            return "definition"
+            return Role.DEFINITION
         case ast.Assign() if repeatable:
             calls = any(isinstance(part, ast.Call) for part in ast.walk(node))
-            return "assignment" if calls else "definition"
-    return "other"
+            return Role.OTHER if calls else Role.DEFINITION
+    return Role.OTHER
+
+
+def _imports(statement: ast.stmt) -> Iterator[Statement]:
+    """A statement for each name that is imported outside a function."""
+    for node in () if isinstance(statement, SCOPES) else ast.walk(statement):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                name = alias.asname or alias.name.partition(".")[0]
+                binds = frozenset({name} - {"*"})
+                yield Statement(ast.unparse(single), Role.DEFINITION, binds, frozenset())
 
 
 def _globals(statement: str) -> tuple[frozenset[str], frozenset[str]]:
@@ -138,14 +177,27 @@ def _globals(statement: str) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(bound), frozenset(used)
 
 
-def _mutated(statement: ast.stmt) -> set[str]:
-    """The `table` of each `table["x"] = ...` or `table.x = ...` outside a function."""
-    if isinstance(statement, SCOPES):
-        return set()
+def _quoted(statement: ast.stmt) -> set[str]:
+    """The `np` of "y ~ np.log(x)". A docstring is never evaluated."""
+    nodes = list(ast.walk(statement))
+    unused = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
     return {
-        name.id
-        for node in ast.walk(statement)
-        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store)
-        for name in ast.walk(node.value)
-        if isinstance(name, ast.Name)
+        name
+        for node in nodes
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in unused
+        for name in QUOTED_NAME.findall(node.value)
     }
+
+
+def _mutated(statement: ast.stmt) -> set[str]:
+    """The `table` of each `table["x"] = ...` or `table.append(...)` outside a function."""
+    changed = []
+    for node in () if isinstance(statement, SCOPES) else ast.walk(statement):
+        match node:
+            case ast.Subscript(target, ctx=ast.Store()) | ast.Attribute(target, ctx=ast.Store()):
+                changed.append(target)
+            case ast.Expr(ast.Call(ast.Attribute(target, method), keywords=keywords)) if (
+                method in MUTATORS or any(keyword.arg == "inplace" for keyword in keywords)
+            ):
+                changed.append(target)
+    return {name.id for each in changed for name in ast.walk(each) if isinstance(name, ast.Name)}

@@ -1,41 +1,115 @@
 """Running cells and calling functions in a kernel. Nothing that it sends back is trusted."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from course_utils.lab.calls import Failure, Outcome
+from course_utils.lab.keys import Key
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.outputs import Output, notebook_outputs, picture_of
 from course_utils.sandbox.watched import DIED, Stopped, Watched
 
+# Passing calls between kernels is slow work, and not the student's, so the limit is stretched.
+RELAY_ALLOWANCE = 3
+BROKEN_POOLS = ("BrokenProcessPool", "TerminatedWorkerError")
 
-class CellResult(NamedTuple):
+
+@dataclass(frozen=True)
+class Scratch:
+    """A kernel's files, and the subfolder among them that the notebook is in."""
+
+    files: Mapping[str, bytes]
+    subfolder: str = "."
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One run of some code. It `is_own` if the student wrote it.
+
+    It defines the `stubs` only as placeholders. If its first error is of a `tolerated` kind, its
+    other statements still run.
+    """
+
+    source: str
+    is_own: bool = False
+    stubs: tuple[str, ...] = ()
+    tolerated: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """`complaint` was written to stderr. `defined` names the exercises that got a new function."""
+
     outputs: list[Output]
     failure: Failure | None
+    was_stopped: bool = False
     was_cut: bool = False
+    complaint: str = ""
+    defined: tuple[str, ...] = ()
 
 
-class Calls(NamedTuple):
+@dataclass(frozen=True)
+class Calls:
     outcomes: list[Outcome]
     picture: str
 
 
+class StandIns(Protocol):
+    """Answers the calls of some functions, which have these `parameters`, in their place."""
+
+    parameters: dict[str, list[str]]
+
+    @property
+    def seconds_used(self) -> float: ...
+
+    def answer(self, name: str, inputs: list[Any]) -> str: ...
+
+
 class Kernel:
-    def __init__(self, launcher: Sandbox, files: Mapping[str, bytes]) -> None:
-        self._process = Watched(launcher, files)
+    """A fresh process for a notebook whose exercises are these `functions`."""
+
+    def __init__(self, sandbox: Sandbox, scratch: Scratch, functions: list[str]) -> None:
+        self._process = Watched(sandbox, scratch.files)
+        self._beginning: dict[str, Any] | None = {
+            "begin": {"subfolder": scratch.subfolder, "functions": functions}
+        }
         self.close = self._process.close
 
-    def run(self, source: str, seconds: float) -> CellResult:
-        """Run a cell."""
-        match self._process.ask({"source": source}, seconds):
-            case {"outputs": list(outputs), "error": error, "cut": bool(was_cut)}:
+    @property
+    def seconds_used(self) -> float:
+        return self._process.seconds_used
+
+    def run(self, step: Step, seconds: float) -> StepResult:
+        match self._ask({"run": vars(step)}, seconds):
+            case {
+                "outputs": list(items),
+                "error": error,
+                "cut": bool(was_cut),
+                "complaint": str(complaint),
+                "defined": list(defined),
+            }:
                 failure = None if error is None else self._outcome({"failure": error}).failure
-                return CellResult(notebook_outputs(outputs, failure), failure, was_cut)
+                return StepResult(
+                    notebook_outputs(items, failure),
+                    failure,
+                    was_cut=was_cut,
+                    complaint=complaint[:400],
+                    defined=tuple(map(str, defined)),
+                )
         raise Stopped(DIED)
 
-    def call(self, function: str, inputs: list[Any], seconds: float) -> Calls | None:
-        """Call a function on each list of encoded inputs. None means that there is no function."""
-        match self._process.ask({"function": function, "inputs": inputs}, seconds):
+    def call(
+        self, key: Key, seconds: float, picture: bool, stand_ins: StandIns | None
+    ) -> Calls | None:
+        """Call a function on all of its key's inputs. None means that there is no function."""
+        inputs = [case.inputs for case in key.cases]
+        replaced = stand_ins.parameters if stand_ins else {}
+        request = {"name": key.name, "inputs": inputs, "picture": picture, "replaced": replaced}
+        reply = self._ask({"call": request}, seconds)
+        if stand_ins:
+            reply = self._relay(reply, stand_ins, seconds)
+        match reply:
             case {"outcomes": None}:
                 return None
             case {"outcomes": [dict(first), *_] as replies} if len(replies) == len(inputs):
@@ -43,11 +117,35 @@ class Kernel:
                 return Calls(outcomes, picture_of(first.get("picture")))
         raise Stopped(DIED)
 
+    def answer(self, name: str, inputs: list[Any], seconds: float) -> str:
+        """Call a function for another kernel. The result is a pickle, to pass on unopened."""
+        return str(self._ask({"answer": {"name": name, "inputs": inputs}}, seconds).get("pickle"))
+
+    def _relay(self, reply: dict[str, Any], stand_ins: StandIns, seconds: float) -> dict[str, Any]:
+        """Answer the kernel's calls of stand-ins until it says something else."""
+        most = self.seconds_used + stand_ins.seconds_used + RELAY_ALLOWANCE * seconds
+        while self.seconds_used + stand_ins.seconds_used <= most:
+            match reply:
+                case {"ask": str(name), "inputs": list(inputs)} if name in stand_ins.parameters:
+                    reply = self._ask({"pickle": stand_ins.answer(name, inputs)}, seconds)
+                case _:
+                    return reply
+        raise Stopped(f"ran past the time limit of {seconds:g} s")
+
+    def _ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        if beginning := self._beginning:
+            self._beginning = None
+            self._process.ask(beginning, seconds)
+        return self._process.ask(request, seconds)
+
     def _outcome(self, reply: Any) -> Outcome:
         try:
             outcome = Outcome.from_json(reply)
         except ValueError:
             return Outcome(failure=Failure("ValueError", "the result is not plain data"))
+        # Either may be the machine's doing, so they count as stops, which must repeat.
         if outcome.failure and outcome.failure.kind.endswith("MemoryError"):
             raise self._process.out_of_memory()
+        if outcome.failure and outcome.failure.kind in BROKEN_POOLS:
+            raise Stopped("ended one of its worker processes")
         return outcome

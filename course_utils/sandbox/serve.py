@@ -1,10 +1,9 @@
 """The inside of a kernel: answer one line of JSON with another."""
 
-import importlib
+import contextlib
 import json
 import os
 import random
-import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,50 +12,74 @@ import numpy as np
 from course_utils.lab import folder
 from course_utils.lab.calls import call
 from course_utils.lab.values import Json
+from course_utils.sandbox import stand_ins
+from course_utils.sandbox.definitions import Definitions
 from course_utils.sandbox.limits import MEGABYTE, Limits
+from course_utils.sandbox.local_modules import prefer_modules_in
 from course_utils.sandbox.shell import Shell
 
 
 def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, limits: Limits) -> None:
     """Answer until input ends. The working folder is the kernel's scratch folder."""
-
-    def send(message: Json) -> None:
-        replies.write(json.dumps(message).encode() + b"\n")
-        replies.flush()
-
-    scratch = Path.cwd()
-    _start_notebook_in(scratch)
+    server = Server(shell, requests, replies, limits)
     kernel = os.getpid()
     for line in requests:
-        reply = _answer(shell, json.loads(line), limits)
+        [(verb, arguments)] = json.loads(line).items()
+        reply = getattr(server, verb)(**arguments)
         if os.getpid() != kernel:
             return  # The student's code forked, and this is the copy.
-        try:
-            if not Path.cwd().is_relative_to(scratch):
-                os.chdir(scratch)
-        except FileNotFoundError:
-            os.chdir(scratch)
-        send(reply)
+        server.stay_in_scratch()
+        server.send(reply)
 
 
-def _start_notebook_in(scratch: Path) -> None:
-    folder.START = scratch
-    sys.path.append(str(scratch))
-    importlib.invalidate_caches()
-    # So that a regrade repeats.
-    random.seed(0)
-    np.random.seed(0)
+class Server:
+    """`begin`, `run`, `call` and `answer` are the requests, which `kernel.Kernel` describes."""
 
+    def __init__(self, shell: Shell, requests: BinaryIO, replies: BinaryIO, limits: Limits) -> None:
+        self.shell, self.requests, self.replies, self.limits = shell, requests, replies, limits
+        self.scratch = self.home = Path.cwd()
 
-def _answer(shell: Shell, request: Json, limits: Limits) -> Json:
-    if "source" in request:
-        return shell.execute(request["source"], limits.output_mb * MEGABYTE)
-    function = shell.user_ns.get(request["function"])
-    if not callable(function):
-        return {"outcomes": None}
-    return {
-        "outcomes": [
-            call(function, inputs, picture=position == 0)
-            for position, inputs in enumerate(request["inputs"])
-        ]
-    }
+    def begin(self, subfolder: str, functions: list[str]) -> Json:
+        folder.START = self.home = self.scratch / subfolder
+        os.chdir(self.home)
+        prefer_modules_in(self.home)
+        self.shell.definitions = Definitions(functions, self.scratch)
+        # So that a regrade repeats.
+        random.seed(0)
+        np.random.seed(0)
+        return {}
+
+    def run(self, source: str, **manner: Json) -> Json:
+        return self.shell.execute(source, self.limits.output_mb * MEGABYTE, **manner)
+
+    def call(
+        self, name: str, inputs: list[Json], picture: bool, replaced: dict[str, list[str]]
+    ) -> Json:
+        namespace = self.shell.user_ns
+        if not callable(function := namespace.get(name)):
+            return {"outcomes": None}
+        with contextlib.ExitStack() as stack:
+            for other, parameters in replaced.items():
+                stack.enter_context(stand_ins.standing_in(namespace, other, parameters, self._ask))
+            outcomes = [
+                call(function, each, picture=picture and position == 0)
+                for position, each in enumerate(inputs)
+            ]
+        return {"outcomes": outcomes}
+
+    def answer(self, name: str, inputs: list[Json]) -> Json:
+        return {"pickle": stand_ins.answer(self.shell.user_ns[name], inputs)}
+
+    def send(self, message: Json) -> None:
+        self.replies.write(json.dumps(message).encode() + b"\n")
+        self.replies.flush()
+
+    def stay_in_scratch(self) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            if Path.cwd().is_relative_to(self.scratch):
+                return
+        os.chdir(self.home)
+
+    def _ask(self, name: str, inputs: list[Json]) -> str:
+        self.send({"ask": name, "inputs": inputs})
+        return json.loads(self.requests.readline())["pickle"]

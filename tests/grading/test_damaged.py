@@ -1,6 +1,7 @@
 """Damaged submissions get the score that the work deserves, with the repair noted."""
 
 import json
+from functools import partial
 from textwrap import indent
 
 import nbformat
@@ -28,6 +29,15 @@ from tests.support import (
 
 USES_HELPER = "def bias(y, y_hat):\n    return average(y_hat - y)"
 HELPER = "from statistics import fmean as average"
+DEFAULTS_TO_HELPER = "def bias(y, y_hat, mean=average):\n    return mean(y_hat - y)"
+COLAB = "from google.colab import drive"
+COLAB_IMPORTS = {
+    "try": f"{COLAB}\ntry:\n    from fast import average\nexcept ImportError:\n    {HELPER}",
+    "with": f"{COLAB}\nimport warnings\nwith warnings.catch_warnings():\n    {HELPER}",
+    "same-block": f"if True:\n    {COLAB}\n    drive.mount('/content')\n    {HELPER}",
+    "timed": f"%%time\n{COLAB}\n{HELPER}",
+    "filled-in": f"{COLAB}\ntools = []\ntools.append(np.mean)\naverage = tools.pop()",
+}
 WITH_SCIKIT_LEARN = """
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
@@ -78,6 +88,10 @@ def second_try(code):
 
 def wrong(notebook):
     return change(notebook, "bias", source=WRONG_BIAS)
+
+
+def with_imports(notebook, code):
+    return add(change(notebook, "bias", source=USES_HELPER), code)
 
 
 # What was done to a solved notebook, the functions that lose points, and a part of the note.
@@ -139,6 +153,59 @@ CASES = {
     ),
     "second-try-is-wrong": (lambda n: append_to(n, "bias", second_try(WRONG_BIAS)), {"bias"}, ""),
     "second-try-below": (lambda n: append(wrong(n), second_try(RIGHT_BIAS)), set(), "later cell"),
+    "second-try-below-is-wrong": (lambda n: append(n, second_try(WRONG_BIAS)), {"bias"}, "later"),
+    "wrong-one-imported-as": (
+        lambda n: append(n, "from numpy import std as variance"),
+        {"variance"},
+        "later cell",
+    ),
+    "second-try-then-a-third": (
+        lambda n: append(append(n, second_try(WRONG_BIAS)), RIGHT_BIAS),
+        set(),
+        "last definition",
+    ),
+    "second-try-then-broken": (
+        lambda n: append(append(wrong(n), second_try(RIGHT_BIAS)), "np = None"),
+        set(),
+        "judged before",
+    ),
+    "edited-stub-at-the-end": (lambda n: append(n, f"{STUB_BIAS}  # To do"), set(), ""),
+    "name-reused-at-once": (
+        lambda n: append_to(n, "bias", "bias = bias(np.ones(1), 2)"),
+        set(),
+        "",
+    ),
+    "name-deleted": (lambda n: append(n, "del bias"), set(), ""),
+    "namesakes": (lambda n: append(n, "from statsmodels.tools.eval_measures import *"), set(), ""),
+    "all-names-reset": (
+        lambda n: append(change(n, "bias", source=RIGHT_BIAS), "%reset -f"),
+        set(),
+        "judged before",
+    ),
+    "helper-clobbered": (
+        lambda n: append(add(change(n, "bias", source=USES_HELPER), HELPER), "average = 3"),
+        set(),
+        "judged before",
+    ),
+    "library-patched": (
+        lambda n: append(change(n, "bias", source=RIGHT_BIAS), "np.mean = np.median"),
+        set(),
+        "judged before",
+    ),
+    "default-from-below": (
+        lambda n: append(change(n, "bias", source=DEFAULTS_TO_HELPER), HELPER),
+        set(),
+        "",
+    ),
+    "moved-above-its-default": (
+        lambda n: append(append(stub(n), HELPER), DEFAULTS_TO_HELPER),
+        set(),
+        "another cell",
+    ),
+    **{
+        f"colab-{name}": (partial(with_imports, code=code), set(), "")
+        for name, code in COLAB_IMPORTS.items()
+    },
     "inside-a-block": (
         lambda n: append(stub(n), f"if True:\n{indent(RIGHT_BIAS, '    ')}"),
         set(),
@@ -159,15 +226,15 @@ CASES = {
         "restored",
     ),
     "helper-in-test": (
-        lambda n: append_to(change(n, "bias", source=USES_HELPER), "min_max_scale-test", HELPER),
+        lambda n: append_to(change(n, "bias", source=USES_HELPER), "mse-test", HELPER),
         set(),
         "restored",
     ),
     "uses-a-lesson-variable": (
         lambda n: change(
             n,
-            "model_variance",
-            source="def model_variance(p):\n    return p.var(axis=0).mean() * 2 * sigma",
+            "mse",
+            source="def mse(y, p):\n    return np.mean((y - p) ** 2) * 2 * sigma",
         ),
         set(),
         "",
@@ -219,6 +286,9 @@ def results(course):
     submit(course, "with-spares", released(course))
     submit(course, "with-spares", solved(course, bias=WRONG_BIAS), f".ipynb_checkpoints/{NOTEBOOK}")
     submit(course, "with-spares", {"cells": [new_cell(WRONG_BIAS)]}, "Untitled.ipynb")
+    submit(course, "with-earlier", solved(course))
+    submit(course, "with-earlier", solved(course, bias=WRONG_BIAS), f"earlier/1-{NOTEBOOK}")
+    submit(course, "with-earlier", solved(course, bias="bias = 1"), f"Backup/{NOTEBOOK}")
     essay = new_cell("My answers: it overfits.", "markdown")
     submit(
         course,
@@ -254,6 +324,10 @@ def test_a_renamed_file_is_recognised(results, number):
 
 def test_blank_and_identical_copies_do_not_confuse(results):
     assert lost(results["with-spares"]) == set()
+
+
+def test_earlier_copies_give_way_to_the_current_one(results):
+    assert lost(results["with-earlier"]) == set()
 
 
 def test_a_blank_notebook_is_zero_even_without_metadata(results):

@@ -10,6 +10,7 @@ from tests.edits import new_cell
 from tests.support import (
     LAB,
     NOTEBOOK,
+    OTHER_LAB,
     WRONG_BIAS,
     command,
     grade,
@@ -20,7 +21,6 @@ from tests.support import (
     submit,
 )
 
-OTHER = "05-log-transforms"
 FILES = {
     "empty": (lambda c: {NOTEBOOK: ""}, "is empty"),
     "truncated": (lambda c: {NOTEBOOK: json.dumps(solved(c))[:5000]}, "cut short"),
@@ -32,7 +32,7 @@ FILES = {
     "pdf": (lambda c: {NOTEBOOK: b"%PDF-1.7\n\xff\xfe"}, "a PDF"),
     "other-json": (lambda c: {NOTEBOOK: "[1, 2]"}, "not a notebook"),
     "deep-json": (lambda c: {NOTEBOOK: "[" * 100_000}, "not a notebook"),
-    "other-lab": (lambda c: {NOTEBOOK: solved(c, OTHER)}, f"is the {OTHER} lab, not {LAB}"),
+    "other-lab": (lambda c: {NOTEBOOK: solved(c, OTHER_LAB)}, f"is the {OTHER_LAB} lab, not {LAB}"),
     "unrelated": (lambda c: {NOTEBOOK: {"cells": [new_cell("print(1)")]}}, "none of the exercises"),
     "no-notebook": (lambda c: {"essay.docx": "text"}, "no notebook, only essay.docx"),
     "two-versions": (
@@ -40,6 +40,10 @@ FILES = {
         "which is the later",
     ),
     "blank-and-broken": (lambda c: {NOTEBOOK: released(c), "mine.ipynb": "{"}, "is untouched"),
+    "earlier-and-broken": (
+        lambda c: {NOTEBOOK: "{", f"earlier/1-{NOTEBOOK}": solved(c)},
+        "is an earlier copy",
+    ),
     "too-large": (lambda c: {NOTEBOOK: solved(c), "film.mp4": bytes(2_000_001)}, "limit of 2 MB"),
     "too-many-cells": (lambda c: {NOTEBOOK: {"cells": [new_cell("1")] * 2001}}, "2,000 cells"),
     "bad-time": (lambda c: {NOTEBOOK: solved(c), "timestamp.txt": "soon"}, "date and time"),
@@ -48,7 +52,9 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return make_course(tmp_path_factory.mktemp("course"), [LAB, OTHER], "c.Limits.upload_mb = 2")
+    return make_course(
+        tmp_path_factory.mktemp("course"), [LAB, OTHER_LAB], "c.Limits.upload_mb = 2"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +75,8 @@ def test_the_cause_is_named(results, student):
 def test_only_the_classmate_has_a_grade(course, results):
     assert lost(results["classmate"]) == set()
     with Gradebook(f"sqlite:///{course.gradebook}", course.id) as gradebook:
-        assert [s.student.id for s in gradebook.assignment_submissions(LAB)] == ["classmate"]
+        submissions = gradebook.assignment_submissions(LAB)
+        assert [each.student.id for each in submissions if each.notebooks] == ["classmate"]
 
 
 def test_the_command_lists_them_on_every_run_and_fails(course, results):

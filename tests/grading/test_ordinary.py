@@ -11,25 +11,8 @@ from course_utils.gradebook.records import State
 from course_utils.gradebook.standings import final_results
 from course_utils.pages.feedback import write_feedback
 from tests.edits import add, add_before, change, delete, strip
+from tests.grading.small_labs import cell, notebook
 from tests.support import command, grade, make_course, mark_of, released, submit
-
-
-def cell(grade_id, source, kind="code", **nbgrader):
-    flags = {"grade": "points" in nbgrader, "solution": False, "locked": False, "schema_version": 3}
-    extra = {"outputs": [], "execution_count": None} if kind == "code" else {}
-    metadata = {"nbgrader": {"grade_id": grade_id, **flags, **nbgrader}}
-    return {"cell_type": kind, "source": source, "metadata": metadata, **extra}
-
-
-def notebook(*cells):
-    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
-    return {
-        "cells": list(cells),
-        "metadata": {"kernelspec": kernel},
-        "nbformat": 4,
-        "nbformat_minor": 2,
-    }
-
 
 FEATURES = """\
 %matplotlib inline

@@ -1,18 +1,28 @@
 import json
+import runpy
 from collections import Counter
 
 import numpy as np
 import pytest
 
-from course_utils.exercises import declared, grade
+from course_utils import reference
+from course_utils.building.cache import load_lab
+from course_utils.exercises import Exercise, grade
 from course_utils.lab import check, check_all, folder, hint, hints, load, ready, solution
 from course_utils.lab.cards import Card
-from tests.support import LAB, ROOT
+from tests.support import LAB, make_course
+
+
+@pytest.fixture(scope="module")
+def lab_folder(tmp_path_factory):
+    course = make_course(tmp_path_factory.mktemp("course"))
+    (course.root / "checks.json").write_bytes(load_lab(course, LAB).files["checks.json"])
+    return course.root
 
 
 @pytest.fixture(autouse=True)
-def in_the_lab(monkeypatch):
-    monkeypatch.setattr(folder, "START", ROOT / "release" / LAB)
+def in_the_lab(lab_folder, monkeypatch):
+    monkeypatch.setattr(folder, "START", lab_folder)
     monkeypatch.setattr(hints, "_asked", Counter())
 
 
@@ -56,16 +66,16 @@ def test_a_check_says_what_happened(function, expected, capsys):
 
 
 def test_a_stub_and_an_alias_are_recognised(capsys):
-    notebook = {"check": check, "check_all": check_all, "variance": np.var, "bias_squared": 4.0}
+    notebook = {"check": check, "check_all": check_all, "variance": np.var, "mse": 4.0}
     exec("def bias(y, p): raise NotImplementedError\ncheck(bias); check(variance)", notebook)
-    exec("check(bias_squared); check(len); check_all()", notebook)
+    exec("check(mse); check(len); check_all()", notebook)
     printed = capsys.readouterr().out
     for part in [
         "`bias` is not started",
         "`variance` is right",
         "no longer a function",
         "not an exercise",
-        "1 of 8",
+        "1 of 4",
     ]:
         assert part in printed
 
@@ -80,7 +90,7 @@ def test_hints_come_one_at_a_time_and_stop_short_of_the_solution(capsys):
     for count in (1, 2, 3, 3):
         hint("bias")
         printed = capsys.readouterr().out
-        assert sum(text in printed for text in declared()["bias"].hints) == count
+        assert sum(text in printed for text in folder.keys()["bias"].hints) == count
     solution("bias")
     assert "only in self-study" in capsys.readouterr().out
 
@@ -102,17 +112,46 @@ def test_a_card_escapes_what_it_shows():
 
 
 def test_grade_raises_in_an_instructor_s_notebook():
+    exercise = Exercise(reference.variance, cases={"any": lambda rng: (rng.normal(size=5),)})
+
+    @exercise.mistake("That is the standard deviation.")
+    def takes_the_root(y_hat):
+        return np.std(y_hat)
+
     with pytest.raises(AssertionError, match="standard deviation"):
-        grade(np.std, against=declared()["variance"].reference)
+        grade(np.std, against=exercise)
 
 
-def test_groups_give_partial_credit_but_only_after_the_first():
-    key = declared()["polynomial_features"].hidden
-    right = declared()["polynomial_features"].reference
-    assert key.credit(key.run(lambda X, d: right(X, d) if d > 1 else None)) == pytest.approx(2 / 3)
-    assert key.credit(key.run(lambda X, d: right(X, d) if d == 1 else None)) == 0
-    outcomes = key.run(right)
-    assert key.credit([outcomes[1], *outcomes[1:]]) == 0
+BUILT_ON_BIAS = """
+def bias(y, y_hat):
+    {body}
+def average(x):
+    return bias(0 * x, x)
+def mse(y, y_hat):
+    return average((y - y_hat) ** {power})
+check(mse)
+check_all()
+"""
+
+
+def run_notebook(place, source):
+    (place / "notebook.py").write_text(source)
+    runpy.run_path(place / "notebook.py", {"check": check, "check_all": check_all, "np": np})
+
+
+@pytest.mark.parametrize("body", ["return np.sum(y_hat - y)", "raise NotImplementedError()"])
+def test_a_function_that_calls_a_wrong_earlier_one_gets_no_diagnosis(tmp_path, capsys, body):
+    run_notebook(tmp_path, BUILT_ON_BIAS.format(body=body, power=2))
+    printed = capsys.readouterr().out
+    assert "Fix `bias` first" in printed
+    assert "is waiting for bias" in printed
+    assert "added the squares" not in printed
+    assert "expected" not in printed
+
+
+def test_a_function_that_calls_a_right_earlier_one_gets_its_own(tmp_path, capsys):
+    run_notebook(tmp_path, BUILT_ON_BIAS.format(body="return np.mean(y_hat - y)", power=4))
+    assert "`mse` is not right yet" in capsys.readouterr().out
 
 
 def test_an_unknown_dataset_lists_the_known_ones():

@@ -60,3 +60,11 @@ def test_a_mistake_that_raises_is_known_by_its_kind_of_exception(function, statu
 def test_a_case_sets_how_much_rounding_error_is_allowed_near_zero(answer, credit):
     key = key_for(("plain", [1e6, -1e6]), floor=1e-6)
     assert key.credit(key.run(lambda x: answer)) == credit
+
+
+def test_groups_give_partial_credit_but_only_after_the_first():
+    key = key_for(("one", [1]), ("one", [2]), ("two", [1, 2]), ("three", [1, 2, 3]))
+    assert key.credit(key.run(lambda x: x[:2].sum())) == pytest.approx(2 / 3)
+    assert key.credit(key.run(lambda x: x.sum() if len(x) > 1 else None)) == 0
+    outcomes = key.run(np.sum)
+    assert key.credit([outcomes[1], *outcomes[1:]]) == 0

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from course_utils.building.cache import load_lab
 from course_utils.course.submissions import Upload
 from course_utils.grading.assessing import Assessor
+from course_utils.grading.confining import open_sandbox
 from course_utils.notebooks.cells import Cell, parse
 from course_utils.notebooks.matching import match_cells
 from course_utils.notebooks.planning import idle_cells
@@ -78,8 +80,8 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def assessor(course):
-    with course.launcher(trusted=True) as launcher:
-        yield Assessor(course, load_lab(course, LAB), launcher)
+    with open_sandbox(course, trusted=True) as sandbox:
+        yield Assessor(course, load_lab(course, LAB), sandbox)
 
 
 @pytest.fixture(scope="module")
@@ -122,9 +124,8 @@ def test_own_cells_stay_where_the_student_put_them(course, rebuild):
 
 
 def test_repair_of_a_released_notebook_changes_nothing(course, rebuild):
-    assert rebuild(released(course)) == Repaired(
-        load_lab(course, LAB).notebooks[0].cells, set(), []
-    )
+    cells = load_lab(course, LAB).notebooks[0].cells
+    assert rebuild(released(course)) == Repaired(cells, cells, set(), [])
 
 
 def test_an_answer_typed_into_the_question_reaches_the_marker(course, rebuild):
@@ -327,3 +328,20 @@ def test_the_display_cell_that_runs_is_the_last_to_bind_the_name_above_its_reade
     shown = {"tags": ["display-only"]}
     first, second, later = (Cell(name, "code", "a = 1", shown) for name in "123")
     assert idle_cells([first, second, Cell("own", "code", "a"), later], own={"own"}) == {"1", "3"}
+
+
+@pytest.mark.parametrize("has_metadata", [True, False])
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_answer_that_equals_a_lesson_cell_is_kept(has_metadata, order):
+    answer = given_cell("answer", "raise NotImplementedError()", solution=True)
+    lesson = [Cell("shown", "code", "x = 1"), Cell("text", "markdown", "Now you."), answer][::order]
+    submitted = [replace(cell, source="x = 1") if cell is answer else cell for cell in lesson]
+    if not has_metadata:
+        submitted = [Cell("", cell.kind, cell.source) for cell in submitted]
+    assert repaired_sources(lesson, submitted) == ["x = 1", "Now you.", "x = 1"]
+
+
+def test_a_copy_of_a_lesson_cell_runs_where_it_was_pasted():
+    data = Cell("data", "code", "x = 1", {"released": Cell("", "code", "x = 1").fingerprint})
+    submitted = [data, Cell("", "code", "x = 2"), replace(data, id="pasted")]
+    assert repaired_sources([data], submitted) == ["x = 1", "x = 2", "x = 1"]

@@ -1,0 +1,166 @@
+"""A function that is judged by an answer key. The verdict is reached here, outside its kernel."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from course_utils import Status
+from course_utils.course.marks import Mark
+from course_utils.files import digest
+from course_utils.grading.kinds.question import NOT_STARTED, Question
+from course_utils.grading.running import Runner
+from course_utils.grading.stand_ins import Session
+from course_utils.lab.calls import Outcome
+from course_utils.lab.values import encode
+from course_utils.notebooks.dependencies import Needs
+from course_utils.sandbox.watched import Stopped
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The hidden calls at one moment. Its mark holds nothing that the student's code wrote."""
+
+    moment: int
+    mark: Mark
+    is_missing: bool = False
+
+    @property
+    def merit(self) -> tuple[float, bool]:
+        return self.mark.score or 0, self.mark.status not in (Status.ERROR, Status.STOPPED)
+
+
+class JudgedFunction(Question):
+    """Scored on the hidden inputs, and explained with the practice ones in another kernel."""
+
+    def reach(self) -> None:
+        self.place = len(self.run.steps)
+
+    def mark(self) -> Mark:
+        trial = self._best_trial()
+        if trial.is_missing:
+            return self._missing()
+        mark = trial.mark
+        if mark.status is Status.NOT_STARTED:
+            return NOT_STARTED
+        if mark.status not in (Status.RIGHT, Status.STOPPED):
+            mark = self._explained(trial)
+        if mark.fix_first:
+            mark = replace(mark, message=f"{mark.message}\n{_advice(mark)}".strip())
+        return mark
+
+    def context(self) -> str:
+        return self._needs.digest
+
+    @cached_property
+    def _needs(self) -> Needs:
+        return self.work.dependencies.of(self.item.function, besides=self.answer_cell)
+
+    @cached_property
+    def _wrong_earlier(self) -> list[str]:
+        """The earlier exercises' functions that this one may call, and that lost points."""
+        return [
+            item.function
+            for item, mark in self.work.marks.items()
+            if item.function in self._needs.names and mark.status is not Status.RIGHT
+        ]
+
+    def _best_trial(self) -> Trial:
+        """At the end of the notebook; then with stand-ins; then before any later cells."""
+        run, name, earlier = self.run, self.item.function, self._wrong_earlier
+        end = len(run.steps)
+        # If this one is stopped, the trial with stand-ins serves as its second try.
+        best = self._trial(run.scoring, end, [], once=bool(earlier))
+        if best.mark.status in (Status.RIGHT, Status.NOT_STARTED):
+            return best
+        if earlier:
+            helped = self._trial(run.scoring, end, earlier)
+            best = helped if (helped.mark.score or 0) >= (best.mark.score or 0) else best
+
+        moment = max(self.place, run.defined_at.get(name, 0))
+        later = (step.source for step in run.steps[moment:])
+        if best.mark.status is not Status.RIGHT and self._needs.may_be_upset_by(later):
+            before = self._trial(run.retry_at(moment), moment, earlier)
+            if before.merit > best.merit:
+                run.note(f"A later cell broke `{name}`, so it was judged before that cell.")
+                return before
+        return best
+
+    def _trial(self, runner: Runner, moment: int, replaced: list[str], once: bool = False) -> Trial:
+        key = self.work.keys[self.item.function].hidden
+        with self._stand_ins(replaced) as session:
+            try:
+                calls = runner.call(key, session, once=once)
+            except Stopped as stopped:
+                return Trial(moment, Mark(0, Status.STOPPED, message=f"`{key.name}` {stopped}."))
+        if calls is None:
+            return Trial(moment, Mark(0, Status.ERROR), is_missing=True)
+        fix_first = tuple(name for name in replaced if session and name in session.called)
+        verdict = key.verdict(calls.outcomes, reveal=False)
+        if verdict.status is Status.RIGHT:
+            return Trial(moment, Mark(self.item.points, Status.RIGHT, fix_first=fix_first))
+        mark = Mark(
+            round(self.item.points * key.credit(calls.outcomes), 2),
+            **vars(verdict),
+            signature=_signature(calls.outcomes),
+            fix_first=fix_first,
+            cause=self._cause(calls.outcomes),
+        )
+        return Trial(moment, mark)
+
+    def _explained(self, trial: Trial) -> Mark:
+        """The trial's mark, with what the practice inputs show of the fault."""
+        key = self.work.keys[self.item.function].practice
+        runner = self.run.explain_at(trial.moment)
+        with self._stand_ins(self._wrong_earlier if trial.mark.fix_first else []) as session:
+            try:
+                calls = runner.call(key, session, picture=True, once=True)
+            except Stopped:
+                return trial.mark
+        may_quote = not (session and session.was_sent_code)
+        if not may_quote:
+            runner.close()
+        if calls is None or not may_quote:
+            return trial.mark
+        mark, verdict = replace(trial.mark, picture=calls.picture), key.verdict(calls.outcomes)
+        return mark if verdict.status is Status.RIGHT else replace(mark, **vars(verdict))
+
+    @contextlib.contextmanager
+    def _stand_ins(self, names: list[str]) -> Iterator[Session | None]:
+        if not names:
+            yield None
+            return
+        parameters = {name: self.work.keys[name].hidden.parameters for name in names}
+        with contextlib.closing(self.work.model_answers.standing_in(parameters)) as session:
+            yield session
+
+    def _missing(self) -> Mark:
+        name, failure = self.item.function, self.answer_failure()
+        if failure is None:
+            message = f"`{name}` is not a function. Was it renamed, or its name used for a result?"
+            return Mark(0, Status.ERROR, message=message)
+        if (result := self.run.result(self.answer_cell)) and result.was_stopped:
+            return Mark(0, Status.STOPPED, message=failure.message)
+        message = f"The cell that defines `{name}` failed. {failure.kind}: {failure.message}"
+        mark = Mark(0, Status.ERROR, message=message, details=failure.line)
+        return replace(mark, cause=self.cause(self.answer_cell, failure))
+
+    def _cause(self, outcomes: list[Outcome]) -> str:
+        failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
+        return self.cause(self.answer_cell, failure) if failure else ""
+
+
+def _advice(mark: Mark) -> str:
+    names = " and ".join(f"`{name}`" for name in mark.fix_first)
+    wrong = f"It calls {names}, which you should fix first."
+    if mark.status is Status.RIGHT:
+        return f"{wrong} This function's own code is right, so it keeps its points."
+    return f"{wrong} Those calls were given right answers here, so this fault is its own."
+
+
+def _signature(outcomes: list[Outcome]) -> str:
+    text = json.dumps([o.failure.kind if o.failure else encode(o.value) for o in outcomes])
+    plain = re.sub(r'"(array|list|tuple|series)"', "", text)
+    return digest(re.sub(r"-?\d+\.\d+(e[-+]\d+)?", lambda m: f"{float(m[0]):.5g}", plain))[:12]

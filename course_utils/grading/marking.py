@@ -1,0 +1,104 @@
+"""Marking one notebook: run it from top to bottom, then give each item its mark in turn."""
+
+import re
+from dataclasses import replace
+
+from course_utils import Status
+from course_utils.course.marks import Mark
+from course_utils.files import PACKAGE
+from course_utils.grading.kinds import KINDS
+from course_utils.grading.kinds.question import Question, Work
+from course_utils.notebooks.cells import Cell, serialise, with_pictures
+from course_utils.notebooks.planning import idle_cells
+from course_utils.notebooks.syntax import syntax
+from course_utils.sandbox.outputs import Output, display_output, error_output, result_output
+
+
+def mark_notebook(work: Work, skip_display_cells: bool) -> None:
+    """Fill in `work.marks`."""
+    questions = {item.grade_id: KINDS[item.kind](item, work) for item in work.run.skeleton.items}
+    _run_cells(work, questions, skip_display_cells)
+    for question in questions.values():
+        cell = question.answer_cell
+        is_answered = cell.is_answer and cell.id in work.repaired.own
+        answer = with_pictures(cell.source, cell.attachments) if is_answered else ""
+        mark = replace(question.mark(), answer=answer, context=question.context())
+        work.marks[question.item] = mark
+    _note_missing_libraries(work)
+
+
+def marked_notebook(work: Work, notes: list[str]) -> str:
+    """The executed notebook, with its hidden tests, for the formgrader."""
+    skeleton = work.run.skeleton
+    marks = {item.grade_id: mark for item, mark in work.marks.items()}
+    cells = []
+    for cell in work.repaired.cells:
+        source, outputs = cell.source, work.run.outputs.get(cell.id, [])
+        if cell.is_test:
+            source = skeleton.private.get(cell.id, source)
+            outputs = _score_outputs(marks[cell.grade_id], outputs)
+        cells.append(replace(cell, source=source, outputs=outputs))
+    return serialise(cells, skeleton.metadata | {"grading_notes": notes})
+
+
+def _run_cells(work: Work, questions: dict[str, Question], skip_display_cells: bool) -> None:
+    run, repaired = work.run, work.repaired
+    idle = idle_cells(repaired.cells, repaired.own) if skip_display_cells else set()
+    code = [cell for cell in repaired.running_order if cell.kind == "code" and cell.id not in idle]
+    if repaired.was_reordered:
+        # In the student's order, a cell could use an import that is now further down.
+        own = (syntax(cell.source) for cell in code if cell.id in repaired.own)
+        run.define([line for cell in own for line in cell.definitions])
+    for cell in code:
+        if question := questions.get(cell.grade_id):
+            question.reach()
+        else:
+            run.run(cell)
+    for question in questions.values():
+        if question.item.function:
+            _settle_definition(work, question.item.function, question.answer_cell)
+
+
+def _settle_definition(work: Work, function: str, answer: Cell) -> None:
+    """Say if a later cell has the last word. If none has, an answer may be waiting for one."""
+    run, result = work.run, work.run.result(answer)
+    if result is None:
+        return
+    moment = run.steps.index(run.step_of[answer.id]) + 1
+    later_cells = set(run.steps[moment:]) & set(run.step_of.values())
+    defined_at = run.defined_at.get(function)
+    if defined_at and run.steps[defined_at - 1] in later_cells:
+        run.note(f"`{function}` was defined in a later cell, and that definition was graded.")
+    elif result.failure and result.failure.kind == "NameError":
+        run.run(answer)
+
+
+def _note_missing_libraries(work: Work) -> None:
+    """Work that passed its check on the student's machine can fail here for want of one."""
+    wrong = [mark for mark in work.marks.values() if mark.status is not Status.RIGHT]
+    if not any(re.search("NameError|ModuleNotFoundError", mark.cause) for mark in wrong):
+        return
+    own = [cell for cell in work.repaired.cells if cell.id in work.repaired.own]
+    errors = [mark.message for mark in wrong]
+    for cell in own:
+        if (result := work.run.result(cell)) and result.failure:
+            failure = work.run.public_result(cell).failure
+            errors.append(failure.message if failure else "")
+    for library in re.findall(r"No module named '(\w+)", "\n".join(errors)):
+        if library != PACKAGE.name and any(library in cell.source for cell in own):
+            work.run.note(
+                f"The grader does not have `{library}`, so code that needs it failed. "
+                "An instructor who allows it can add it and run `course grade --force`."
+            )
+
+
+def _score_outputs(mark: Mark, shown: list[Output]) -> list[Output]:
+    """A test cell's outputs, ending in one that nbgrader reads as the mark's score."""
+    outputs = [display_output({"image/png": mark.picture})] if mark.picture else []
+    outputs += [output for output in shown if output["output_type"] != "execute_result"]
+    if mark.score or mark.status is Status.RIGHT:
+        outputs += [display_output({"text/plain": mark.message})] if mark.message else []
+        outputs.append(result_output({"text/plain": repr(float(mark.score or 0))}))
+    elif not any(output["output_type"] == "error" for output in outputs):
+        outputs.append(error_output(mark.status.capitalize(), mark.message, mark.details))
+    return outputs

@@ -1,0 +1,64 @@
+"""Model answers that stand in for a student's wrong functions, from a kernel of their own."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from course_utils.grading.running import Runner
+from course_utils.notebooks.planning import idle_cells
+from course_utils.notebooks.skeleton import Skeleton
+from course_utils.sandbox.interface import Sandbox
+from course_utils.sandbox.kernel import Scratch, Step
+
+
+class ModelAnswers:
+    """The instructor's solved notebook, with none of the student's code or files."""
+
+    def __init__(self, skeleton: Skeleton, sandbox: Sandbox, files: Mapping[str, bytes]) -> None:
+        self._skeleton, self._sandbox, self._scratch = skeleton, sandbox, Scratch(files)
+
+    def standing_in(self, parameters: dict[str, list[str]]) -> "Session":
+        """Its kernel holds the notebook only as far as the last of these functions' tests."""
+        tests = {item.grade_id for item in self._skeleton.items if item.function in parameters}
+        cells = self._skeleton.solved()
+        end = max(position for position, cell in enumerate(cells) if cell.grade_id in tests)
+        idle = idle_cells(cells, own=())
+        steps = [
+            Step(cell.source)
+            for cell in cells[:end]
+            if cell.kind == "code" and not cell.is_test and cell.id not in idle
+        ]
+        return Session(Runner(self._sandbox, self._scratch, []), steps, parameters)
+
+
+class Session:
+    """The stand-ins for one set of calls. `called` has the functions that they were asked for."""
+
+    def __init__(self, runner: Runner, steps: list[Step], parameters: dict[str, list[str]]) -> None:
+        self._runner, self._steps, self.parameters = runner, steps, parameters
+        self.called: set[str] = set()
+        # A formula is evaluated, so one could have made the kernel give away its model answers.
+        self.was_sent_code = False
+        self.close = runner.close
+
+    @property
+    def seconds_used(self) -> float:
+        return self._runner.seconds_used
+
+    def answer(self, name: str, inputs: list[Any]) -> str:
+        self.called.add(name)
+        self.was_sent_code = self.was_sent_code or _may_be_code(inputs)
+        self._runner.go_to(self._steps)
+        return self._runner.answer(name, inputs)
+
+
+def _may_be_code(data: list[Any]) -> bool:
+    """Whether any text in encoded values could call, index or look into something."""
+    waiting = [data]
+    while waiting:
+        for item in waiting.pop():
+            if isinstance(item, list):
+                waiting.append(item)
+            elif isinstance(item, str) and re.search(r"[(\[{]|\.\s*[^\d\s]", item):
+                return True
+    return False

@@ -1,0 +1,39 @@
+"""Which function each exercise's name stands for, however the notebook goes on to use the name."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+
+class Definitions:
+    """The last function that each name was given. A result, a stub or a namesake is not one."""
+
+    def __init__(self, names: Collection[str], scratch: Path) -> None:
+        self._names, self._scratch = names, scratch
+        self._functions: dict[str, object] = {}
+        self._changed: set[str] = set()
+
+    def note(self, namespace: dict[str, Any], stubs: Collection[str]) -> None:
+        """Call this after each statement."""
+        for name in self._names:
+            value, kept = namespace.get(name), self._functions.get(name)
+            if not callable(value) or value is kept or name in stubs:
+                continue
+            if kept is None or not self._is_namesake(value, name):
+                self._functions[name] = value
+                self._changed.add(name)
+
+    def restore(self, namespace: dict[str, Any]) -> list[str]:
+        """Undo the likes of `bias = bias(y, p)` after a cell, and say which names it defined."""
+        namespace.update(self._functions)
+        changed, self._changed = self._changed, set()
+        return sorted(changed)
+
+    def _is_namesake(self, value: object, name: str) -> bool:
+        """Whether a library just happens to use the name, as `statistics.variance` does."""
+        module = sys.modules.get(getattr(value, "__module__", ""))
+        file = getattr(module, "__file__", None)
+        if not file or Path(file).is_relative_to(self._scratch):
+            return False
+        return getattr(module, name, None) is value and value.__module__ != "__main__"

@@ -1,0 +1,292 @@
+"""Judged functions that build on each other, keep what they are given, or use other files."""
+
+import base64
+import json
+from textwrap import indent
+
+import pytest
+
+from course_utils import Status
+from course_utils.grading import running
+from course_utils.sandbox.kernel import Kernel
+from course_utils.sandbox.watched import DIED, Stopped
+from tests.edits import add, append
+from tests.grading.small_labs import assessing, cell, course_with
+from tests.support import solved
+
+LAB = "chain"
+SETUP = "import numpy as np, pandas as pd, statsmodels.formula.api as smf"
+MODELS = {
+    "rss(y, p)": "return np.sum((y - p) ** 2)  # Only the instructor has this line.",
+    "mse(y, p)": "return np.mean((y - p) ** 2)",
+    "rmse(y, p)": "return np.mean((y - p) ** 2) ** 0.5",
+    "fit(formula, table)": "return smf.ols(formula, table).fit()",
+    "forecast(table)": "return smf.ols('y ~ np.log(x)', table).fit().predict(table + 1)",
+    "dots(y, p, ax)": "ax.scatter(p, y); ax.set(xlabel='p', ylabel='y')",
+    "misses(y, p, ax)": "ax.scatter(p, y - p); ax.set(xlabel='p', ylabel='miss')",
+}
+SIGNATURES = {signature.partition("(")[0]: signature for signature in MODELS}
+# Hidden inputs end in .777, so they can be told from any other number.
+EXERCISES = """
+from course_utils.exercises import AXES, Exercise
+
+def pair(rng, ending):
+    return rng.integers(1, 50, 6) + ending, rng.integers(1, 50, 6) + 0.25
+
+def table(rng, ending):
+    return pd.DataFrame(dict(zip("yx", pair(rng, ending))))
+
+def declare(function, inputs, draws=2):
+    hidden = {"plain": lambda rng: inputs(rng, 0.777)}
+    practice = {"plain": lambda rng: inputs(rng, 0.5)}
+    return Exercise(function, cases=hidden, practice_cases=practice, draws=draws)
+
+rss, mse, rmse = (declare(function, pair) for function in (rss, mse, rmse))
+fit = declare(fit, lambda *seed: ("y ~ x", table(*seed)))
+forecast = declare(forecast, lambda *seed: (table(*seed),))
+dots, misses = (declare(f, lambda *seed: (*pair(*seed), AXES), draws=1) for f in (dots, misses))
+
+@rmse.mistake("You forgot the root.")
+def no_root(y, p):
+    return np.mean((y - p) ** 2)
+"""
+GRADE = """### BEGIN HIDDEN TESTS
+from course_utils.exercises import grade
+from private import exercises
+grade({0}, against=exercises.{0})
+### END HIDDEN TESTS"""
+TAKES_A_MEAN = "return np.mean((y - p) ** 2)"
+PNG = b"\x89PNG, in outline"
+
+
+def define(name, body):
+    return f"def {SIGNATURES[name]}:\n{indent(body, '    ')}"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    cells, references = [cell("setup", SETUP, locked=True)], [SETUP]
+    for name, signature in SIGNATURES.items():
+        solution = define(name, f"### BEGIN SOLUTION\n{MODELS[signature]}\n### END SOLUTION")
+        cells += [cell(name, solution, solution=True)]
+        cells += [cell(f"{name}-test", GRADE.format(name), points=2)]
+        references.append(solution)
+    cells.append(cell("why", "Because.", "markdown", solution=True, points=1))
+    cells.append(cell("task", "Explore.", "markdown", task=True, grade=False, points=1))
+    exercises = "\n".join([*references, EXERCISES])
+    folder = tmp_path_factory.mktemp("course")
+    return course_with(folder, LAB, cells, exercises, "c.Limits.call_seconds = 1.5")
+
+
+@pytest.fixture(scope="module")
+def assess(course):
+    with assessing(course, LAB) as assess:
+        yield assess
+
+
+@pytest.fixture(scope="module")
+def work(course):
+    """A solved notebook, with the bodies of some functions replaced."""
+    return lambda **bodies: solved(course, LAB, **{n: define(n, b) for n, b in bodies.items()})
+
+
+@pytest.fixture
+def kernels(monkeypatch):
+    """The kernels that have been started."""
+    started = []
+
+    def start(*arguments):
+        started.append(Kernel(*arguments))
+        return started[-1]
+
+    monkeypatch.setattr(running, "Kernel", start)
+    return started
+
+
+def lost(marks):
+    return {name.removesuffix("-test") for name, mark in marks.items() if mark.score == 0}
+
+
+def test_right_work_takes_one_kernel_and_keeps_no_picture(assess, work, kernels):
+    marks, assessment = assess(work(mse="return rss(y, p) / len(y)"))
+    assert (lost(marks), len(kernels)) == (set(), 1)
+    assert not any(mark.picture or mark.message or mark.fix_first for mark in marks.values())
+    assert "image/png" not in assessment.notebooks[LAB]
+
+
+@pytest.mark.parametrize("rss", [TAKES_A_MEAN, "raise NotImplementedError()", "return (", "1 / 0"])
+def test_one_mistake_costs_once(assess, work, rss):
+    marks, _ = assess(
+        work(rss=rss, mse="return rss(y, p) / len(y)", rmse="return mse(y, p) ** 0.5")
+    )
+    assert lost(marks) == {"rss"}
+    for name in ("mse-test", "rmse-test"):
+        assert (marks[name].status, marks[name].fix_first) == (Status.RIGHT, ("rss",))
+        assert "`rss`, which you should fix first" in marks[name].message
+
+
+def test_an_endless_function_costs_once_and_is_run_twice(assess, work, kernels):
+    marks, _ = assess(work(rss="while True: pass", mse="return rss(y, p) / len(y)"))
+    assert lost(marks) == {"rss"}
+    assert "time limit of 1.5 s" in marks["rss-test"].message
+    assert len(kernels) == 5  # Two for `rss`, one more for `mse`, the last, and the model answers.
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "total = rss",
+        "def total(a, b): return rss(p=b, y=a)",
+        "from functools import partial\ntotal = partial(rss)",
+    ],
+)
+def test_a_call_is_answered_however_it_is_made(assess, work, helper):
+    notebook = work(rss=TAKES_A_MEAN, mse="return total(y, p) / len(y)")
+    assert lost(assess(add(notebook, helper, "rss"))[0]) == {"rss"}
+
+
+def test_a_call_within_a_helper_module_is_answered(course, assess):
+    module = f"{SETUP}\n{define('rss', TAKES_A_MEAN)}\n{define('mse', 'return rss(y, p) / len(y)')}"
+    notebook = solved(course, LAB, rss="from mine import rss", mse="from mine import mse")
+    assert lost(assess(notebook, {"mine.py": module})[0]) == {"rss"}
+
+
+def test_a_fitted_model_and_a_drawing_can_be_answered(assess, work):
+    notebook = work(
+        fit="return smf.ols(formula + ' - 1', table).fit()",
+        forecast="return fit('y ~ np.log(x)', table).predict(table + 1)",
+        dots="ax.scatter(y, p); ax.set(xlabel='p', ylabel='y')",
+        misses="dots(y - p, p, ax)",
+    )
+    marks, _ = assess(notebook)
+    assert lost(marks) == {"fit", "dots"}
+    assert marks["dots-test"].picture
+
+
+def test_wrong_fits_share_a_signature_only_if_they_are_the_same(assess, work):
+    fits = [f"return smf.ols('{terms}', table).fit()" for terms in ("y ~ 1", "y~1", "y ~ x - 1")]
+    first, same, other = (assess(work(fit=fit))[0]["fit-test"].signature for fit in fits)
+    assert first == same != other
+
+
+def test_a_function_that_is_wrong_too_gets_its_own_diagnosis(assess, work):
+    marks, _ = assess(work(rss=TAKES_A_MEAN, rmse="return rss(y, p) / len(y)"))
+    assert lost(marks) == {"rss", "rmse"}
+    assert (marks["rmse-test"].mistake, marks["rmse-test"].fix_first) == ("no_root", ("rss",))
+    assert "expected" in marks["rmse-test"].details
+
+
+def test_only_earlier_functions_are_answered(assess, work):
+    marks, _ = assess(
+        work(rss="return mse(y, p) * len(y)", mse="return 1", rmse="return rss(y, p)")
+    )
+    assert lost(marks) == {"rss", "mse", "rmse"}
+
+
+def test_a_formula_cannot_fetch_a_model_answer_into_feedback(assess, work):
+    fetch = """source = "__import__('inspect').getsource(rss).partition('return')[2]"
+fit(f"y ~ I(int({source}))", table)"""
+    marks, _ = assess(work(fit="return None", forecast=fetch))
+    assert "Only the instructor" in marks["forecast-test"].cause
+    assert "instructor" not in marks["forecast-test"].message + marks["forecast-test"].details
+
+
+TELLS = {
+    "returns": "seen.append(y.tolist())\nreturn str(seen)",
+    "raises": "seen.append(y.tolist())\nraise ValueError(seen)",
+    "names-a-type": f"if y[0] % 1 > 0.6: raise type(str(y), (Exception,), {{}})\n{TAKES_A_MEAN}",
+    "labels": f"if y[0] % 1 > 0.6: return {{str(y): 1}}\n{TAKES_A_MEAN}",
+    "writes": "open('log', 'a').write(str(y))\nreturn open('log').read()",
+}
+
+
+@pytest.mark.parametrize("way", TELLS)
+def test_nothing_that_saw_a_hidden_input_is_quoted(assess, work, way):
+    notebook = work(mse=TELLS[way], rmse="return str(seen)")
+    marks, assessment = assess(append(add(notebook, "seen = []"), "print(seen)"))
+    assert lost(marks) == {"mse", "rmse"}
+    said = [mark.message + mark.details for mark in marks.values()]
+    assert ".777" not in str([said, assessment.notes, assessment.notebooks])
+
+
+def test_a_picture_shows_nothing_of_a_hidden_input(assess, work):
+    draws = "seen.extend({})\nax.scatter(y, y); ax.set_title(str(seen))"
+    pictures = [
+        assess(add(work(dots=draws.format(kept)), "seen = []"))[0]["dots-test"].picture
+        for kept in ("y", "y[y % 1 == 0.5]")
+    ]
+    assert pictures[0] == pictures[1] != ""
+
+
+def test_a_function_that_a_later_cell_broke_gets_its_true_diagnosis(assess, work):
+    marks, _ = assess(append(work(rmse=TAKES_A_MEAN), "np = None"))
+    assert (lost(marks), marks["rmse-test"].mistake) == ({"rmse"}, "no_root")
+
+
+@pytest.mark.parametrize("request_", ["run", "call"])
+def test_a_stop_that_does_not_repeat_is_forgotten(assess, work, monkeypatch, request_):
+    flukes = [Stopped(DIED)]
+    real = getattr(Kernel, request_)
+
+    def fail_once(kernel, *arguments):
+        if flukes:
+            raise flukes.pop()
+        return real(kernel, *arguments)
+
+    monkeypatch.setattr(Kernel, request_, fail_once)
+    marks, assessment = assess(work(), name=f"{LAB}.ipynb")
+    assert (flukes, lost(marks), assessment.notes) == ([], set(), [])
+
+
+@pytest.mark.parametrize("module", ["seaborn", "sklearn"])
+def test_a_local_module_comes_before_an_installed_one(assess, work, module):
+    notebook = work(rss=f"from {module} import mine\nreturn mine(y - p)")
+    assert not lost(assess(notebook, {f"{module}.py": "mine = lambda e: (e**2).sum()"})[0])
+
+
+def test_folders_are_kept_around_the_notebook(assess, work):
+    imports = "import sys\nsys.path.append('../lib')\nimport helpers, tools.power"
+    notebook = add(work(rss="return helpers.total((y - p) ** tools.power.TWO)"), imports)
+    files = {
+        "lib/helpers.py": "total = sum",
+        "lib/backup/helpers.py": "total = max",
+        "work/tools/power.py": "TWO = int(open('../data/two.txt').read())",
+        "data/two.txt": "2",
+    }
+    assert not lost(assess(notebook, files, "work/mine.ipynb")[0])
+
+
+def test_a_million_lines_are_cut_in_flat_memory(assess, work):
+    flood = """import resource
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+for line in range(10**6): print(f"{line:100}")
+print("grew", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 60_000)"""
+    pytest.importorskip("resource")
+    marks, assessment = assess(add(work(), flood), name=f"{LAB}.ipynb")
+    assert not lost(marks)
+    assert assessment.notes == ["Output past the limit of 2 MB a cell was not kept."]
+    assert "grew True" in assessment.notebooks[LAB]
+
+
+def test_a_linked_picture_reaches_the_marker_and_feedback(course, assess):
+    notebook = solved(course, LAB, why="See ![my sketch](sketch.png).")
+    marks, assessment = assess(notebook, {"sketch.png": PNG})
+    data = base64.b64encode(PNG).decode()
+    assert marks["why"].answer == f"See ![my sketch](data:image/png;base64,{data})."
+    stored = json.loads(assessment.notebooks[LAB])["cells"][-2]
+    assert list(stored["attachments"].values()) == [{"image/png": data}]
+
+
+def test_a_mark_rests_on_the_code_that_the_answer_uses(assess, work):
+    def contexts(mse=TAKES_A_MEAN, mine="half = 0.5", spare="", scratch="y = 2"):
+        notebook = add(work(mse=mse, rmse="return mse(y, p) ** half"), "from mine import half")
+        marks, _ = assess(append(notebook, scratch), {"mine.py": mine, "spare.py": spare})
+        return {(name, mark.context) for name, mark in marks.items()}
+
+    def changed(**edits):
+        return {name for name, _ in contexts(**edits) - first}
+
+    first = contexts()
+    assert changed(mse="return 0") == {"rmse-test"}
+    assert changed(mine="half = 1") == {"rmse-test", "task"}
+    assert changed(mse=f"{TAKES_A_MEAN}  # Mine.", spare="x = 1", scratch="y = 3") == {"task"}
