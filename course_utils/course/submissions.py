@@ -38,11 +38,14 @@ class Upload:
 
     @property
     def marked_late(self) -> bool | None:
-        """Whether the LMS called it late. None if it did not come through `course collect`."""
+        """Whether the LMS called it late. None if it came by a way that does not say."""
         try:
-            return json.loads(self.files[RECEIPT_FILE]).get("late") is True
-        except (KeyError, ValueError, AttributeError):
-            return None
+            receipt = json.loads(self.files[RECEIPT_FILE])
+            if receipt["late"] or receipt["time"] or receipt["sender"]["lms"] == "Canvas":
+                return bool(receipt["late"])
+        except (LookupError, ValueError, TypeError):
+            pass
+        return None
 
     def timestamp(self) -> datetime | None:
         """When it was handed in, as nbgrader keeps times: in UTC, with no zone attached."""

@@ -213,6 +213,7 @@ class Term(RuleBasedStateMachine):
             with pytest.raises(CourseError, match="has been corrected"):
                 submitted_results(course, LAB)
             return
+        path.unlink(missing_ok=True)
         before = course.gradebook.read_bytes()
         write_grades(course, submitted_results(course, LAB), path)
         assert course.gradebook.read_bytes() == before
