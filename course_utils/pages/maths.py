@@ -38,7 +38,7 @@ def find_maths(text: str) -> Iterator[re.Match[str]]:
     while found := DELIMITED.search(text, position):
         position = found.end()
         if found.lastgroup == "inline" and _is_money(found):
-            position -= 1  # Its second dollar sign may yet open a formula.
+            position = found.start() + 1  # What follows the first sign may yet be maths.
         elif found.lastgroup not in (None, "ticks"):
             yield found
 
