@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 
 from course_utils.building.cache import load_lab
 from course_utils.course.folder import CONFIG_FILE, Course, template
-from course_utils.exercises import declared
+from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
 from course_utils.notebooks.cells import serialise
 
@@ -33,15 +33,24 @@ def saved_solution(lab: str) -> tuple[str, Any]:
     return f"{skeleton.name}.ipynb", notebook
 
 
+@cache
+def mistakes(lab: str) -> dict[str, list[str]]:
+    """The code of each function's declared mistakes."""
+    with inside(template() / "source" / lab):
+        return {
+            name: [student_code(mistake.function, name) for mistake in exercise.mistakes.values()]
+            for name, exercise in declared().items()
+        }
+
+
 def submission(lab: str, number: int) -> str:
     """No two are alike: each has its own mistakes, comments and a cell of its own."""
     rng = random.Random(number)
     notebook = copy.deepcopy(saved_solution(lab)[1])
     for cell in notebook.cells:
-        if cell.cell_type == "code" and cell.id in declared() and "nbgrader" in cell.metadata:
-            mistakes = list(declared()[cell.id].mistakes.values())
-            if mistakes and rng.random() < MISTAKE_RATE:
-                cell.source = student_code(rng.choice(mistakes).function, cell.id)
+        if cell.cell_type == "code" and cell.id in mistakes(lab) and "nbgrader" in cell.metadata:
+            if mistakes(lab)[cell.id] and rng.random() < MISTAKE_RATE:
+                cell.source = rng.choice(mistakes(lab)[cell.id])
             cell.source += f"\n# student {number}"
     notebook.cells.append(nbformat.v4.new_code_cell(f"print(np.arange({number}).sum())"))
     return nbformat.v4.writes(notebook)
