@@ -115,3 +115,9 @@ def test_a_known_students_notebooks_are_not_students(course):
     enrol(course, "ana")
     take(course, {"ana/mine.ipynb": "1", "ana/scratch.ipynb": "2"})
     assert current(course) == {"ana": "1 2"}
+
+
+def test_a_folder_around_one_known_students_file_is_not_a_student(course):
+    enrol(course, "ana")
+    take(course, {"by email/ana.ipynb": "1"})
+    assert current(course) == {"ana": "1"}

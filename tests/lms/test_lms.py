@@ -10,11 +10,9 @@ import pytest
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.lateness import set_due_date
 from tests.lms.downloads import WORKSHEET, participant, read_csv, snapshot, write, zipped
-from tests.support import LAB, command, grade, mark_by_hand, released, solved
+from tests.support import LAB, LATE_POLICY, command, grade, mark_by_hand, released, solved
 
-TEN_PERCENT_A_DAY = (
-    'c.AssignLatePenalties.plugin_class = "course_utils.grading.late_policy.PercentPerDay"'
-)
+pytestmark = pytest.mark.usefixtures("shared_sandbox")
 
 
 @pytest.fixture
@@ -127,7 +125,9 @@ def test_moodle(course, work):
     collect(
         course,
         {
-            "Ana Rivera_11_assignsubmission_file/work.zip": zipped({"lab/mine (1).ipynb": right}),
+            "Ana Rivera_11_assignsubmission_file/work.zip": zipped(
+                {"lab/mine (1).ipynb": right, "lab/earlier/1-tiny.ipynb": nearly}
+            ),
             "Ana Rivera_11_assignsubmission_onlinetext/onlinetext.html": "Here it is.",
             "Mei Wu_12_assignsubmission_file_Wu_homework.ipynb": nearly,
             "Mei Wu_13_assignsubmission_file/tiny.ipynb": broken,
@@ -160,7 +160,7 @@ def test_moodle(course, work):
 def test_blackboard_with_a_late_penalty_that_plain_nbgrader_also_exports(course, work):
     right, nearly, untouched, broken = work
     with (course.root / "nbgrader_config.py").open("a") as config:
-        config.write(TEN_PERCENT_A_DAY)
+        config.write(LATE_POLICY)
     collect(
         course,
         {

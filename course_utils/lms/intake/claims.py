@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from course_utils.lms.intake.downloads import Entry
+from course_utils.lms.intake.downloads import DownloadEntry
 from course_utils.lms.senders import Sender
 
 
@@ -23,4 +23,4 @@ class Claim:
     members: tuple[Sender, ...] = ()
 
 
-Claims = dict[Entry, Claim]
+Claims = dict[DownloadEntry, Claim]

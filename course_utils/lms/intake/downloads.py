@@ -26,7 +26,7 @@ ESCAPING = re.compile(r"^\.?$|^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.?$|(^|[/\\])\.
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class DownloadEntry:
     """A file in a download. `packed` is its time in the zip, by the clock that made the zip."""
 
     path: str
@@ -49,7 +49,7 @@ class Entry:
 
 
 @contextlib.contextmanager
-def open_download(path: Path, file_mb: int) -> Iterator[list[Entry]]:
+def open_download(path: Path, file_mb: int) -> Iterator[list[DownloadEntry]]:
     """Every file in a zip or a folder. A zip among them is listed as if it were a folder."""
     with contextlib.ExitStack() as stack:
         if path.is_dir():
@@ -64,7 +64,7 @@ def open_download(path: Path, file_mb: int) -> Iterator[list[Entry]]:
         yield _within_limits(path, unpacked)
 
 
-def excess(entries: list[Entry], megabytes: int) -> str:
+def excess(entries: list[DownloadEntry], megabytes: int) -> str:
     """Why these files are too much for one submission, if they are."""
     if len(entries) > MAX_FILES or sum(entry.size for entry in entries) > megabytes * MEGABYTE:
         return f"a submission may hold {megabytes} MB in {MAX_FILES:,} files"
@@ -84,7 +84,7 @@ def _open_zip(path: Path) -> ZipFile:
         ) from None
 
 
-def _in_folder(root: Path) -> Iterator[Entry]:
+def _in_folder(root: Path) -> Iterator[DownloadEntry]:
     folders = [root]
     while folders:
         for path in sorted(folders.pop().iterdir()):
@@ -94,10 +94,10 @@ def _in_folder(root: Path) -> Iterator[Entry]:
             else:
                 name = path.relative_to(root).as_posix()
                 refusal = "" if stat.S_ISREG(status.st_mode) else LINK
-                yield Entry(name, status.st_size, path.read_bytes, refusal=refusal)
+                yield DownloadEntry(name, status.st_size, path.read_bytes, refusal=refusal)
 
 
-def _in_zip(archive: Callable[[], ZipFile]) -> Iterator[Entry]:
+def _in_zip(archive: Callable[[], ZipFile]) -> Iterator[DownloadEntry]:
     def read(info: ZipInfo) -> bytes:
         # Asking for the declared size keeps a file that lies about it from filling the memory.
         with archive().open(info) as file:
@@ -108,7 +108,7 @@ def _in_zip(archive: Callable[[], ZipFile]) -> Iterator[Entry]:
             continue
         packed = "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*info.date_time)
         reader = functools.partial(read, info)
-        yield Entry(info.filename, info.file_size, reader, packed, _fault(info))
+        yield DownloadEntry(info.filename, info.file_size, reader, packed, _fault(info))
 
 
 def _fault(info: ZipInfo) -> str:
@@ -123,7 +123,7 @@ def _fault(info: ZipInfo) -> str:
     return ""
 
 
-def _vetted(entry: Entry, file_mb: int) -> Entry:
+def _vetted(entry: DownloadEntry, file_mb: int) -> DownloadEntry:
     if entry.refusal:
         return entry
     length = len(entry.path.encode(errors="replace"))
@@ -132,7 +132,9 @@ def _vetted(entry: Entry, file_mb: int) -> Entry:
     return replace(entry, refusal=excess([entry], file_mb))
 
 
-def _unpacked(entry: Entry, inner: Callable[[Entry], ZipFile], file_mb: int) -> list[Entry]:
+def _unpacked(
+    entry: DownloadEntry, inner: Callable[[DownloadEntry], ZipFile], file_mb: int
+) -> list[DownloadEntry]:
     """A zip with no notebook is kept as well, since code may read data straight from it."""
     if entry.refusal or entry.is_clutter or not entry.path.lower().endswith(".zip"):
         return [entry]
@@ -151,8 +153,8 @@ def _unpacked(entry: Entry, inner: Callable[[Entry], ZipFile], file_mb: int) -> 
     return [entry, *files] if is_data else files
 
 
-def _within_limits(path: Path, entries: Iterator[Entry]) -> list[Entry]:
-    listed: list[Entry] = []
+def _within_limits(path: Path, entries: Iterator[DownloadEntry]) -> list[DownloadEntry]:
+    listed: list[DownloadEntry] = []
     size = 0
     for entry in entries:
         listed.append(entry)

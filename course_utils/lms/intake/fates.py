@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from course_utils.lms.intake.claims import Claims
-from course_utils.lms.intake.downloads import Entry
+from course_utils.lms.intake.downloads import DownloadEntry
 from course_utils.lms.senders import Sender
 
 # Each sender's files, by the stamp of their attempt.
@@ -26,7 +26,7 @@ class FileFate:
     detail: str
 
 
-def sort_out(entries: list[Entry], claims: Claims) -> tuple[Work, list[FileFate]]:
+def sort_out(entries: list[DownloadEntry], claims: Claims) -> tuple[Work, list[FileFate]]:
     """The files to store, and the fate of the rest."""
     senders: dict[str, set[Sender]] = defaultdict(set)
     for claim in claims.values():

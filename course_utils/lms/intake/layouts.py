@@ -11,10 +11,10 @@ from dateutil import parser
 
 from course_utils.course.folder import CourseError
 from course_utils.lms.intake.claims import Claim, Claims
-from course_utils.lms.intake.downloads import DAMAGE, Entry
+from course_utils.lms.intake.downloads import DAMAGE, DownloadEntry
 from course_utils.lms.senders import Lms, Sender
 
-Matches = dict[Entry, re.Match[str]]
+Matches = dict[DownloadEntry, re.Match[str]]
 
 LONGEST_NAME = 500
 # Moodle leaves the number out for its "Default group", of those who are in no other.
@@ -33,7 +33,7 @@ CANVAS = (
 )
 
 
-def claims_by_layout(entries: list[Entry]) -> Claims:
+def claims_by_layout(entries: list[DownloadEntry]) -> Claims:
     """The claims under the layout that half of the notebooks follow, if there is one."""
     voters = [entry for entry in entries if entry.is_notebook and not entry.refusal] or entries
     for pattern, read in LAYOUTS.items():
@@ -43,20 +43,20 @@ def claims_by_layout(entries: list[Entry]) -> Claims:
     return {}
 
 
-def _match(pattern: str, entry: Entry) -> re.Match[str] | None:
+def _match(pattern: str, entry: DownloadEntry) -> re.Match[str] | None:
     """At any depth, since a download may have been unpacked and zipped again."""
     matches = (re.fullmatch(pattern, part[:LONGEST_NAME], re.DOTALL) for part in entry.parts)
     return next(filter(None, matches), None)
 
 
-def _file(entry: Entry, match: re.Match[str]) -> PurePosixPath | None:
+def _file(entry: DownloadEntry, match: re.Match[str]) -> PurePosixPath | None:
     """The student's part of the name that matched, and all that lies below it."""
     depth = [part[:LONGEST_NAME] for part in entry.parts].index(match.string)
     path = PurePosixPath(match["file"] or "", *entry.parts[depth + 1 :])
     return path if path.parts else None
 
 
-def _time(text: str, entry: Entry) -> datetime:
+def _time(text: str, entry: DownloadEntry) -> datetime:
     try:
         return parser.parse(text, ignoretz=True)
     except ValueError:
@@ -92,7 +92,7 @@ def _blackboard(matches: Matches) -> Claims:
     return claims
 
 
-def _named_in_blackboard_note(entry: Entry, match: re.Match[str]) -> Sender | None:
+def _named_in_blackboard_note(entry: DownloadEntry, match: re.Match[str]) -> Sender | None:
     if match["file"] or entry.refusal:
         return None
     with contextlib.suppress(*DAMAGE):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from course_utils.files import is_notebook
 from course_utils.lms.intake.claims import Claims
-from course_utils.lms.intake.downloads import Entry
+from course_utils.lms.intake.downloads import DownloadEntry
 from course_utils.lms.senders import Sender
 
 # From the eighth copy on, Canvas adds a UUID in place of a number.
@@ -56,7 +56,7 @@ def canvas_attempts(claims: Claims, notebooks: Collection[str]) -> Claims:
 
     stamped = dict(claims)
     for own in by_sender.values():
-        attempts: dict[int, list[Entry]] = defaultdict(list)
+        attempts: dict[int, list[DownloadEntry]] = defaultdict(list)
         for uploads in _versions(own, notebooks):
             for age, attachment in enumerate(sorted(uploads, reverse=True)):
                 attempts[age] += uploads[attachment]
@@ -66,7 +66,7 @@ def canvas_attempts(claims: Claims, notebooks: Collection[str]) -> Claims:
     return stamped
 
 
-def _versions(claims: Claims, notebooks: Collection[str]) -> list[dict[str, list[Entry]]]:
+def _versions(claims: Claims, notebooks: Collection[str]) -> list[dict[str, list[DownloadEntry]]]:
     """For each of a student's files, its uploads by attachment id. A zip has many entries."""
     names = {entry: claim.file.parts[0] for entry, claim in claims.items() if claim.file}
     uploaded = set(names.values())
@@ -86,7 +86,7 @@ def _versions(claims: Claims, notebooks: Collection[str]) -> list[dict[str, list
         is_copy = unnumbered(name) in uploaded and (is_resubmitted or NUMBERED_MODULE.search(name))
         first[name] = unnumbered(name) if is_copy else name
 
-    versions: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    versions: dict[str, dict[str, list[DownloadEntry]]] = defaultdict(lambda: defaultdict(list))
     for entry, name in names.items():
         versions[first[name]][claims[entry].stamp].append(entry)
     return list(versions.values())

@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from course_utils.course.recognising import SET_ASIDE
 from course_utils.lms.intake.claims import Claim, Claims
-from course_utils.lms.intake.downloads import Entry
+from course_utils.lms.intake.downloads import DownloadEntry
 from course_utils.lms.senders import Lms, Sender
-
-NOT_STUDENTS = {"earlier", "backup", "backups", "old"}
 
 
 class PlainFolder:
@@ -23,7 +22,7 @@ class PlainFolder:
         self.other_labs = set(other_labs)
         self.students = students
 
-    def claims(self, entries: list[Entry]) -> Claims:
+    def claims(self, entries: list[DownloadEntry]) -> Claims:
         wrapper = self._wrapper([entry.parts for entry in entries if entry.is_notebook])
         claims = {}
         for entry in entries:
@@ -39,8 +38,9 @@ class PlainFolder:
         is_folder = len(parts) > 1
         if not (is_folder or re.search(r"\.(ipynb|zip$)", parts[0].lower())):
             return ""
-        name = self.not_the_name.sub("", unicodedata.normalize("NFC", parts[0])).strip("-_ .")
-        return "" if name.casefold() in NOT_STUDENTS else name
+        if is_folder and parts[0].lower() in SET_ASIDE and parts[0] not in self.students:
+            return ""
+        return self.not_the_name.sub("", unicodedata.normalize("NFC", parts[0])).strip("-_ .")
 
     def _wrapper(self, notebooks: list[list[str]]) -> list[str]:
         """The folders around the whole class. One around one person's work is that student."""
@@ -55,6 +55,6 @@ class PlainFolder:
         loose = {parts[0] for parts in inside if len(parts) == 1}
         # A notebook that is also in a subfolder is one person's, and that is a copy of it.
         owners = {self._owner(p) for p in inside if len(p) == 1 or p[-1] not in loose} - {""}
-        if len(owners) < 2:
+        if len(owners) < 2 and owners.isdisjoint(self.students):
             depth = next((outer for outer in range(depth) if self._owner(first[outer:])), depth)
         return first[:depth]

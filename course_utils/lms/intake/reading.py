@@ -8,7 +8,7 @@ from course_utils.building.cache import last_known_lab
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.recognising import AnotherLab, Recogniser
 from course_utils.lms.intake.claims import Claims
-from course_utils.lms.intake.downloads import DAMAGE, Entry
+from course_utils.lms.intake.downloads import DAMAGE, DownloadEntry
 from course_utils.lms.intake.layouts import claims_by_layout
 from course_utils.lms.intake.numbered_copies import canvas_attempts
 from course_utils.lms.intake.plain_folder import PlainFolder
@@ -21,7 +21,7 @@ STUDENTS_SAMPLED = 10
 
 
 def read_claims(
-    course: Course, lab: str, entries: list[Entry], students: Collection[str]
+    course: Course, lab: str, entries: list[DownloadEntry], students: Collection[str]
 ) -> Claims:
     """`students` are the ids that the course knows already."""
     files = [entry for entry in entries if entry.parts and not entry.is_clutter]

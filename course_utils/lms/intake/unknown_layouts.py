@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from course_utils.course.folder import CourseError
 from course_utils.lms.intake.claims import Claim, Claims
-from course_utils.lms.intake.downloads import Entry
+from course_utils.lms.intake.downloads import DownloadEntry
 from course_utils.lms.names import words
 
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -32,7 +32,9 @@ LMS_FOLDER = re.compile(r"submission attachment|(revision|version|attempt) \d", 
 ID_NUMBER = re.compile(r"(?!20\d\d$)\d{3,}")
 
 
-def refuse_unknown_layout(entries: list[Entry], claims: Claims, students: Collection[str]) -> None:
+def refuse_unknown_layout(
+    entries: list[DownloadEntry], claims: Claims, students: Collection[str]
+) -> None:
     """Refuse if half of the would-be students' names look made by a program."""
     names = {claim.sender.key for claim in claims.values()}
     starts = Counter(words(name)[:1] for name in names)
@@ -73,5 +75,5 @@ def _sign(claim: Claim) -> str:
     if ids and len(fields) > len(ids) and (len(ids) > 1 or len(fields) > 3):
         return "an id among other fields"
     if claim.file and any(map(LMS_FOLDER.match, claim.file.parts[:-1])):
-        return "a folder for each attempt"
+        return "a standard subfolder"
     return ""
