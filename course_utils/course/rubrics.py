@@ -27,6 +27,8 @@ LINE = re.compile(
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
 FEEDBACK = re.compile(r"\n\s*(?:[-*+] +)?[*_]*Feedback[*_]*:[*_]*", re.IGNORECASE)
+# How to use the notebook, which is no part of a question.
+DIRECTIONS = re.compile(r"^Double-click the cell below.*|[^.?!\n]*`model_answer\(.*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def question_text(notebook: Skeleton, item: Item) -> str:
     texts = [cell.source for cell in since_last_item if cell.kind == "markdown"]
     title = re.compile(rf"^#+ +{re.escape(item.title)}$", re.MULTILINE)
     *before, after = title.split("\n\n".join(reversed(texts)))
-    return (after if before else "".join(texts[:1])).strip()
+    return DIRECTIONS.sub("", after if before else "".join(texts[:1])).strip()
 
 
 def _line(found: re.Match[str], taken: set[str]) -> RubricLine:

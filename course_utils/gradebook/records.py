@@ -62,6 +62,11 @@ class Score:
     extra_credit: float = 0
     is_overridden: bool = False
 
+    @property
+    def points_without_extra(self) -> float | None:
+        """What the answer itself earned."""
+        return None if self.points is None else round(self.points - self.extra_credit, 4)
+
 
 @dataclass
 class Result:

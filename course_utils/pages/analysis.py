@@ -4,17 +4,27 @@ import math
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Mark, Status
+from course_utils.course.rubrics import RubricLine
 from course_utils.gradebook.records import Result, Score, Student
 from course_utils.notebooks.skeleton import Item
 
 MOST_BINS = 21
 # Two points always lie on a line, and Fisher's interval needs a third to spare.
 FEWEST_TO_CORRELATE = 4
+
+
+class Credit(StrEnum):
+    FULL = "full"
+    PART = "part"
+    NONE = "none"
+    BLANK = "blank"
+    WAITING = "waiting"
 
 
 class Correlation(NamedTuple):
@@ -31,11 +41,20 @@ class Undefined(NamedTuple):
 
 @dataclass(frozen=True)
 class Error:
-    """One way of getting an item wrong. `example` names the mistake, if it is a declared one."""
+    """One way of getting an item wrong: a missed rubric `line`, or code like the `example`.
+
+    `among` counts the answers that have a score, and so could have shown it.
+    """
 
     item: Item
     students: list[Student]
+    among: int
     example: Mark
+    line: RubricLine | None = None
+
+    @property
+    def is_explained(self) -> bool:
+        return bool(self.line or self.example.mistake)
 
 
 @dataclass(frozen=True)
@@ -46,17 +65,19 @@ class Answers:
     scores: dict[Student, Score]
 
     @cached_property
-    def outcomes(self) -> Counter[str]:
+    def outcomes(self) -> Counter[Credit]:
         return Counter(map(outcome, self.scores.values()))
 
     @cached_property
     def points(self) -> list[float]:
-        return [score.points for score in self.scores.values() if score.points is not None]
+        """Without extra credit, which does not make an answer right."""
+        earned = (score.points_without_extra for score in self.scores.values())
+        return [min(points, self.item.points) for points in earned if points is not None]
 
     @property
     def is_marked(self) -> bool:
         """Blanks score 0 at once, so the mean of a partly marked item would be too low."""
-        return not self.outcomes["waiting"]
+        return not self.outcomes[Credit.WAITING]
 
     @property
     def lost(self) -> int:
@@ -72,16 +93,23 @@ class Answers:
 
     @cached_property
     def errors(self) -> list[Error]:
-        """Declared mistakes, and other wrong answers that several share, the commonest first."""
-        alike: dict[str, dict[Student, Mark]] = defaultdict(dict)
+        """Declared mistakes, missed rubric lines and shared wrong answers, commonest first."""
+        alike: dict[str | RubricLine, dict[Student, Mark]] = defaultdict(dict)
         for student, score in self.scores.items():
-            if (kind := score.mark.mistake or score.mark.signature) and outcome(score) != "full":
-                alike[kind][student] = score.mark
-        errors = [
-            Error(self.item, list(marks), min(marks.values(), key=_plainest))
-            for marks in alike.values()
-        ]
-        return _ranked([e for e in errors if e.example.mistake or len(e.students) > 1])
+            for fault in _faults(score):
+                alike[fault][student] = score.mark
+        errors = []
+        for fault, marks in alike.items():
+            example = min(marks.values(), key=_plainest)
+            line = fault if isinstance(fault, RubricLine) else None
+            errors.append(Error(self.item, list(marks), len(self.points), example, line))
+        return _ranked([e for e in errors if e.is_explained or len(e.students) > 1])
+
+    def lost_otherwise(self, errors: list[Error]) -> int:
+        """How many students answered and lost points, but made none of these errors."""
+        named = {student for error in errors for student in error.students}
+        others = (score for student, score in self.scores.items() if student not in named)
+        return sum(outcome(score) in (Credit.PART, Credit.NONE) for score in others)
 
 
 class Analysis:
@@ -96,12 +124,14 @@ class Analysis:
         # Totals can be compared only on the items that have been marked for everyone.
         self.marked = [answers for answers in self.answers if answers.is_marked]
         self.out_of = sum(answers.item.points for answers in self.marked)
-        rows = zip(*(answers.points for answers in self.marked), strict=True)
-        self.totals = [round(sum(row), 2) for row in rows]
+        rows = zip(*(answers.scores.values() for answers in self.marked), strict=True)
+        self.totals = [round(sum(score.points or 0 for score in row), 2) for row in rows]
+        earned = zip(*(answers.points for answers in self.marked), strict=True)
+        self._totals_without_extra = [sum(row) for row in earned]
 
         errors = _ranked([error for answers in self.answers for error in answers.errors])
-        self.mistakes = [error for error in errors if error.example.mistake]
-        self.unexplained = [error for error in errors if not error.example.mistake]
+        self.mistakes = [error for error in errors if error.is_explained]
+        self.unexplained = [error for error in errors if not error.is_explained]
 
     @property
     def hardest(self) -> list[Answers]:
@@ -122,7 +152,8 @@ class Analysis:
             return Undefined(f"fewer than {FEWEST_TO_CORRELATE} students")
         # Rounding keeps floating-point noise from passing for variation.
         own = [round(points, 2) for points in answers.points]
-        rest = [round(total - points, 2) for total, points in zip(self.totals, own, strict=True)]
+        pairs = zip(self._totals_without_extra, answers.points, strict=True)
+        rest = [round(total - points, 2) for total, points in pairs]
         if len(set(own)) == 1:
             return Undefined("all scored the same")
         if len(set(rest)) == 1:
@@ -130,14 +161,24 @@ class Analysis:
         return correlation(own, rest)
 
 
-def outcome(score: Score) -> str:
-    if score.points is None:
-        return "waiting"
-    if score.points >= score.item.points:
-        return "full"
-    if score.points > 0:
-        return "part"
-    return "blank" if score.mark.status is Status.NOT_STARTED else "none"
+def outcome(score: Score) -> Credit:
+    points = score.points_without_extra
+    if points is None:
+        return Credit.WAITING
+    if points >= score.item.points:
+        return Credit.FULL
+    if points > 0:
+        return Credit.PART
+    return Credit.BLANK if score.mark.status is Status.NOT_STARTED else Credit.NONE
+
+
+def _faults(score: Score) -> list[str | RubricLine]:
+    """What an answer that lost points can have in common with others."""
+    if outcome(score) not in (Credit.PART, Credit.NONE):
+        return []
+    if kind := score.mark.mistake or score.mark.signature:
+        return [kind]
+    return [tick.line for tick in score.ticks if tick.line.points and not tick.is_met]
 
 
 def correlation(x: list[float], y: list[float]) -> Correlation:

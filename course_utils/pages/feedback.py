@@ -1,19 +1,34 @@
 """One self-contained page for each student."""
 
 from pathlib import Path
+from typing import NamedTuple
+
+from markupsafe import Markup
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
+from course_utils.course.rubrics import RubricLine, question_text, rubric_of
 from course_utils.course.submissions import EXCHANGE_FILES, read_upload
 from course_utils.files import write_whole
 from course_utils.gradebook.records import Result
 from course_utils.notebooks.skeleton import Kind
-from course_utils.pages.rendering import environment
+from course_utils.pages.markup import markdown
+from course_utils.pages.rendering import environment, prose_answers
+
+
+class Written(NamedTuple):
+    """A question that a person marks."""
+
+    question: Markup
+    model_answer: str
+    rubric: list[RubricLine]
 
 
 def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str, Path]:
     """Rewrite the page of each student who has a current result. Any other's is left as it is."""
     template = environment().get_template("feedback.html")
+    editions = {id(edition): edition for edition in (r.edition or lab for r in results)}
+    written = {key: _written_questions(edition) for key, edition in editions.items()}
     pages = {}
     for result in results:
         if not (result.scores or result.problem):
@@ -22,8 +37,9 @@ def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str,
         page = template.render(
             lab=edition,
             result=result,
-            model_answers=_model_answers(edition) if course.options.show_model_answers else {},
-            prose=_prose_cells(edition),
+            written=written[id(edition)],
+            prose=prose_answers(edition),
+            show_model_answers=course.options.show_model_answers,
         )
         student = result.student.id
         folder = course.feedback / student / lab.name
@@ -45,19 +61,10 @@ def _prepare_for_exchange(course: Course, lab: Lab, student: str) -> list[str]:
     return [name.removesuffix(".ipynb") for name in notebooks]
 
 
-def _model_answers(lab: Lab) -> dict[str, str]:
+def _written_questions(lab: Lab) -> dict[str, Written]:
     return {
-        f"{notebook.name}/{cell.grade_id}": notebook.model_answer(cell.grade_id)
+        item.key: Written(markdown(question_text(notebook, item)), *rubric_of(notebook, item))
         for notebook in lab.notebooks
-        for cell in notebook.cells
-        if any(i.grade_id == cell.grade_id and i.kind is Kind.MANUAL for i in notebook.items)
-    }
-
-
-def _prose_cells(lab: Lab) -> set[str]:
-    return {
-        f"{notebook.name}/{cell.grade_id}"
-        for notebook in lab.notebooks
-        for cell in notebook.cells
-        if cell.kind != "code"
+        for item in notebook.items
+        if item.kind is Kind.MANUAL
     }

@@ -74,6 +74,12 @@ def markdown(text: str, own: bool = False) -> Markup:
     return Markup(_cleaner.clean(LITERAL_OR_PLACEHOLDER.sub(put_back, _parser().render(short))))
 
 
+@lru_cache(maxsize=256)
+def phrase(text: str) -> Markup:
+    """One line of Markdown, to go inside a sentence or a cell."""
+    return Markup(markdown(text).strip().removeprefix("<p>").removesuffix("</p>"))
+
+
 def inline(text: str) -> Markup:
     """Plain text in which backticks mark code, as in hints and notes."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)))

@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 from pygments.formatters import HtmlFormatter
 
+from course_utils.course.labs import Lab
 from course_utils.pages import markup
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -23,6 +24,7 @@ def environment() -> jinja2.Environment:
     )
     pages.filters |= {
         "markdown": markup.markdown,
+        "phrase": markup.phrase,
         "inline": markup.inline,
         "python": markup.python,
         "points": "{:g}".format,
@@ -31,6 +33,15 @@ def environment() -> jinja2.Environment:
     }
     pages.globals["code_colours"] = "\n".join(HtmlFormatter().get_token_style_defs(".highlight"))
     return pages
+
+
+def prose_answers(lab: Lab) -> set[str]:
+    """The keys of the items that are answered in Markdown, and not in code."""
+    keys = set()
+    for notebook in lab.notebooks:
+        prose = {cell.grade_id for cell in notebook.cells if cell.kind != "code"} - {""}
+        keys |= {item.key for item in notebook.items if item.answer_id in prose}
+    return keys
 
 
 def duration(length: timedelta) -> str:

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
 from course_utils.gradebook.records import Result, State, Student
 from course_utils.pages.analysis import Analysis, histogram, summary
-from course_utils.pages.rendering import duration, environment
+from course_utils.pages.markers import leanings, shared_questions
+from course_utils.pages.rendering import duration, environment, prose_answers
 
 # By reason: each student to whom it applies, with the particulars.
 Concerns = dict[str, list[tuple[Student, str]]]
@@ -18,9 +20,11 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
     lab = _commonest_edition(results) or lab
     analysis = Analysis(lab, results)
     names = Counter(result.student.name for result in results)
+    shared = shared_questions(analysis.answers)
     pages = environment()
     pages.filters |= {
         "name": lambda s: s.name if names[s.name] == 1 else f"{s.name} ({s.id})",
+        "mean": fmean,
         "percent": "{:.0%}".format,
         "signed": lambda number: f"{number:z.2f}".replace("-", "−"),
     }
@@ -31,6 +35,10 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
         analysis=analysis,
         summary=summary,
         histogram=histogram,
+        prose=prose_answers(lab),
+        flagged=[(r.student, score) for r in results for score in r.scores if score.is_flagged],
+        shared_questions=shared,
+        leanings=leanings(shared),
         concerns=_concerns(results, analysis),
     )
     write_whole(path := course.root / "reports" / f"{lab.name}.html", page)

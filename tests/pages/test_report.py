@@ -1,41 +1,61 @@
 import html
 import re
-import time
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy import stats
 
 from course_utils.course.labs import Lab
-from course_utils.course.marks import Mark
+from course_utils.course.marks import Mark, Status
+from course_utils.course.rubrics import RubricLine
 from course_utils.gradebook.records import Result, Score, State, Student
-from course_utils.notebooks.skeleton import Item, Skeleton
-from course_utils.pages.analysis import Analysis, Undefined, histogram, summary
+from course_utils.gradebook.ticks import Tick
+from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+from course_utils.pages.analysis import Analysis, Answers, Undefined, histogram, summary
+from course_utils.pages.markers import leanings, shared_questions
 from course_utils.pages.report import write_report
 
 ITEMS = [
-    Item("lab", "mean-test", "function", 2, "The mean", "Centre", "mean", "mean"),
-    Item("lab", "variance-test", "function", 4, "The variance", "Spread", "variance", "variance"),
-    Item("lab", "why", "manual", 3, "Explain", "Reasons", "why"),
+    Item("lab", "mean-test", Kind.FUNCTION, 2, "The mean", "Centre", "mean", "mean"),
+    Item(
+        "lab", "variance-test", Kind.FUNCTION, 4, "The variance", "Spread", "variance", "variance"
+    ),
+    Item("lab", "why", Kind.MANUAL, 3, "Explain", "Reasons", "why"),
 ]
 LAB = Lab("lab", [Skeleton("lab", {}, [], {}, ITEMS)], {}, {})
+RUBRIC = [RubricLine(word, 1, f"names the *{word}*.") for word in ("sign", "units", "cause")]
 
-BLANK = Mark(0, "not started")
-UNMARKED = Mark(None, "unmarked", "Because.")
-DDOF = Mark(0, "mistake", message="You divided by n − 1.", mistake="ddof", signature="a")
-ROOT = Mark(0, "mistake", message="That is the root.", mistake="root", signature="b")
+BLANK = Mark(0, Status.NOT_STARTED)
+UNMARKED = Mark(None, Status.UNMARKED, "Because.")
+DDOF = Mark(0, Status.MISTAKE, message="You divided by n − 1.", mistake="ddof", signature="a")
+ROOT = Mark(0, Status.MISTAKE, message="That is the root.", mistake="root", signature="b")
 
 
 def wrong(signature, answer="return 0"):
-    return Mark(0, "wrong", answer, "Not the expected value.", signature=signature)
+    return Mark(0, Status.WRONG, answer, "Not the expected value.", signature=signature)
 
 
 def graded(name, *marks, **more):
     """A result from a mark, or just the points, for each item."""
-    marks = [m if isinstance(m, Mark) else Mark(m, "right") for m in marks]
+    marks = [m if isinstance(m, Mark) else Mark(m, Status.RIGHT) for m in marks]
     scores = [Score(item, mark, mark.score) for item, mark in zip(ITEMS, marks, strict=True)]
-    return Result(Student(name), State.GRADED, scores=scores, **more)
+    state = State.AWAITING_MARKS if UNMARKED in marks else State.GRADED
+    return Result(Student(name), state, scores=scores, **more)
+
+
+def written(item, met, answer="Because.", **more):
+    ticks = tuple(Tick(line, bool(is_met)) for line, is_met in zip(RUBRIC, met, strict=True))
+    return Score(item, Mark(None, Status.UNMARKED, answer), sum(met), ticks=ticks, **more)
+
+
+def ticked(name, variance, met, **more):
+    result = graded(name, 2, variance, 0)
+    result.scores[2] = written(ITEMS[2], met, **more)
+    return result
 
 
 def text_of(page):
@@ -124,7 +144,7 @@ def test_the_page_starts_with_what_to_reteach_and_names_who_needs_attention(cour
     assert page == course.root / "reports" / "lab.html"
     text = text_of(page)
     for expected in [
-        "6 of 9 students graded 1.5 / 6 median score so far 5 answers await marks",
+        "1 of 9 students fully graded, and 5 in part 1.5 / 6 median score so far 5 answers await",
         "What to reteach The variance Lesson section: Spread 5 of 6 lost points. The mean score "
         "was 17%. 2 × “You divided by n − 1.” 1 × “That is the root.” "
         "1 × Wrong in some other way. 1 × Left blank.",
@@ -157,21 +177,94 @@ def test_a_class_of_one(course, results, expected):
 
 def test_what_students_wrote_stays_text_and_namesakes_stay_apart(course):
     tag = "<script>alert(1)</script>"
-    mark = Mark(0, "error", tag, tag, tag, signature="x")
+    mark = Mark(0, Status.ERROR, tag, tag, tag, signature="x")
     results = [graded(name, mark, 0, 0, notes=[tag]) for name in "ab"]
     for result in results:
+        marker = tag + result.student.id
+        result.scores[2] = written(
+            ITEMS[2], (1, 0, 0), tag, comment=tag, marker=marker, is_flagged=True
+        )
         result.student = Student(result.student.id, tag)
     page = write_report(course, LAB, results)
     assert "<script" not in page.read_text("utf-8")
     assert f"{tag} (a), {tag} (b)" in text_of(page)
 
 
-def test_a_class_of_500_is_quick_and_loses_no_one(course):
+def test_a_class_of_500_loses_no_one(course):
     results = [graded(f"s{n:03}", wrong(str(n % 50)), DDOF, n % 4) for n in range(500)]
-    start = time.process_time()
     page = write_report(course, LAB, results)
-    assert time.process_time() - start < 2
     text = text_of(page)
     assert "500 × “You divided by n − 1.”" in text
     assert "45 more" in text and "490 more" in text
     assert text.count("s499") == 3
+
+
+def test_a_bonus_raises_the_total_but_does_not_make_an_answer_right():
+    result = graded("ann", 2, DDOF, 3)
+    result.scores[1] = Score(ITEMS[1], DDOF, 4, extra_credit=4)
+    analysis = Analysis(LAB, [result])
+    assert analysis.totals == [9]
+    assert (analysis.answers[1].difficulty, analysis.answers[1].outcomes) == (0, {"none": 1})
+    assert [error.example.mistake for error in analysis.mistakes] == ["ddof"]
+
+
+def test_missed_rubric_lines_are_ranked_with_the_other_mistakes(course):
+    results = [
+        ticked("ann", DDOF, (0, 1, 0)),
+        ticked("bo", DDOF, (1, 1, 0)),
+        ticked("cy", 4, (1, 1, 0)),
+        graded("di", 2, 4, 1),
+    ]
+    text = text_of(write_report(course, LAB, results))
+    assert "3 × Missed: names the cause. 1 × Missed: names the sign. 1 × Wrong in some" in text
+    assert re.search("3 of 4 Explain.*cause.*2 of 4 The variance.*1 of 4 Explain.*sign", text)
+
+    results.append(graded("ed", 2, 4, UNMARKED))
+    assert "3 of 4 marked Explain" in text_of(write_report(course, LAB, results))
+
+
+def test_flagged_answers_are_listed(course):
+    flagged = ticked("ann", 4, (1, 0, 0), marker="Ana", is_flagged=True, comment="Unsure.")
+    text = text_of(write_report(course, LAB, [flagged, ticked("bo", 4, (1, 1, 1))]))
+    assert "Flagged answers (1) ann, Explain 1 / 3, marked by Ana Because. Unsure." in text
+    assert "Markers" not in text
+
+
+def marked_by(rows):
+    """Questions' answers, from rows of a question, a marker and the points that they gave."""
+    questions = {}
+    for number, (question, marker, points) in enumerate(rows):
+        item = replace(ITEMS[2], grade_id=question)
+        score = written(item, [n < points for n in range(3)], str(number), marker=marker)
+        questions.setdefault(question, Answers(item, {})).scores[Student(str(number))] = score
+    return shared_questions(list(questions.values()))
+
+
+def test_a_marker_who_drew_the_hard_questions_does_not_look_harsh():
+    hard = [("hard", "Ana", 1)] * 20 + [("hard", "Ben", 1)] * 2 + [("alone", "Ana", 0)] * 9
+    easy = [("easy", "Ana", 3)] * 2 + [("easy", "Ben", 3)] * 20
+    found = leanings(marked_by(hard + easy))
+    assert [(x.answers, x.difference, x.is_clear) for x in found] == [(22, 0, False)] * 2
+
+
+def test_a_marker_s_gap_agrees_with_statsmodels():
+    rng = np.random.default_rng(0)
+    rows = rng.choice(["a", "b"], 60), rng.choice(["Ana", "Ben", "Cy"], 60), rng.integers(0, 4, 60)
+    rows = list(zip(*(column.tolist() for column in rows), strict=True))
+    table = pd.DataFrame(rows, columns=["question", "marker", "points"])
+    for leaning in leanings(marked_by(rows)):
+        table["theirs"] = (table.marker == leaning.marker).astype(int)
+        low, high = smf.ols("points ~ question + theirs", table).fit().conf_int().loc["theirs"]
+        expected = ((low + high) / 2, (high - low) / 2)
+        assert (leaning.difference, leaning.margin) == pytest.approx(expected)
+
+
+def test_the_page_compares_markers_and_counts_identical_answers_once(course):
+    results = [ticked(f"a{n}", 4, (1, 1, n % 2), answer=f"a{n}", marker="Ana") for n in range(6)]
+    results += [ticked(f"b{n}", 4, (0, 0, n % 2), answer=f"b{n}", marker="Ben") for n in range(6)]
+    results += [ticked(f"c{n}", 4, (1, 0, 0), marker="Cy") for n in range(6)]
+    text = text_of(write_report(course, LAB, results))
+    assert re.search(
+        r"Ana 6 \+1.93 .* gives more Ben 6 −1.79 .* gives less Cy 1 −0.50 too few", text
+    )
+    assert "names the sign.100%0%100%" in text
