@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from course_utils.cli import lateness, learning, lms, setup, teaching
+from course_utils.cli import lateness, learning, lms, marking, setup, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
 from course_utils.course.folder import CourseError, find_root
@@ -34,7 +34,7 @@ COMMANDS: dict[str, list[Any]] = {
     "Each week": [
         lms.collect,
         teaching.grade,
-        teaching.mark,
+        marking.mark,
         teaching.feedback,
         lms.export,
         teaching.report,

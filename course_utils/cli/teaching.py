@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from course_utils.cli.printing import AnyLab, problem, progress_bar, say, shown, table
-from course_utils.cli.processes import open_jupyterlab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.folder import Course
 
 OneStudent = Annotated[str, typer.Option(help="Only this student's id.", show_default=False)]
 
@@ -82,21 +81,6 @@ def grade(
         graded = batch.grade(course, labs, student, force, jobs, progress=progress)
     if sum(map(summarise, graded)):
         raise typer.Exit(1)
-
-
-def mark(
-    options: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- JUPYTERLAB OPTIONS]", show_default=False)
-    ] = None,
-) -> None:
-    """Open the formgrader, to mark written answers."""
-    from course_utils.gradebook.standings import submitted_results
-
-    course = Course.find()
-    submitted_results(course, None)
-    if not course.gradebook.exists():
-        raise CourseError("Nothing has been graded yet. Run `course grade` first.")
-    open_jupyterlab(course.root, "/formgrader/gradebook", options or [])
 
 
 def feedback(

@@ -1,0 +1,107 @@
+"""What the live page can ask for. Each request is one short visit to the gradebook."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from course_utils.course.folder import Course, CourseError
+from course_utils.gradebook.database import visit_gradebook
+from course_utils.gradebook.editions import set_line_points
+from course_utils.marking.exhibits import Exhibits
+from course_utils.marking.notebook_view import graded_cells, own_work
+from course_utils.marking.piles import Pile, sort_into_piles
+from course_utils.marking.saving import MAX_POINTS, SAVE, TEXT, Save, record_of, save_marks
+from course_utils.marking.sheet import Sheet
+from course_utils.marking.views import Json, QuestionView, member, overview
+
+LINE_POINTS = {"type": "number", "minimum": -MAX_POINTS, "maximum": MAX_POINTS}
+# Each request, which a method of Desk answers, and the schema of what it sends.
+REQUESTS = {
+    "questions": record_of(lab=TEXT),
+    "question": record_of(lab=TEXT, item=TEXT),
+    "exhibit": record_of(lab=TEXT, item=TEXT),
+    "notebook": record_of(lab=TEXT, item=TEXT, id=TEXT),
+    "save": record_of(lab=TEXT, save=SAVE),
+    "repoint": record_of(lab=TEXT, item=TEXT, line=TEXT, old=LINE_POINTS, new=LINE_POINTS),
+}
+
+
+class Desk:
+    """It may be used from several threads, and while other commands run."""
+
+    def __init__(self, course: Course, marker: str) -> None:
+        self.course, self.marker = course, marker
+        self.exhibits = Exhibits(course)
+
+    def questions(self, request: Json) -> Json:
+        with self._sheet(request) as sheet:
+            return {"questions": overview(sheet)}
+
+    def question(self, request: Json) -> Json:
+        with self._sheet(request) as sheet:
+            view = QuestionView(sheet, sheet.item(request["item"]))
+            answers, names = sheet.answers(view.item), _names(sheet)
+        return view.question() | {"piles": _named(view, sort_into_piles(answers), names)}
+
+    def exhibit(self, request: Json) -> Json:
+        with self._sheet(request) as sheet:
+            item = sheet.item(request["item"])
+        return {"html": self.exhibits.of(sheet.lab, item)}
+
+    def notebook(self, request: Json) -> Json:
+        with self._sheet(request) as sheet:
+            item = sheet.item(request["item"])
+            answer = sheet.answer(request["id"], item)
+        cells = graded_cells(self.course, answer) if answer else []
+        if not cells:
+            raise CourseError("This notebook is not in autograded/. `course grade` puts it there.")
+        return {"html": own_work(cells, sheet.notebook_of(item), item.grade_id)}
+
+    def save(self, request: Json) -> Json:
+        """The reply has the members that were marked, and the others as they now are."""
+        save = Save.from_json(request["save"])
+        with self._sheet(request) as sheet:
+            refused = save_marks(sheet, save, self.marker)
+            view = QuestionView(sheet, sheet.item(save.item))
+            answers = [a for each in save.members if (a := sheet.answer(each.id, view.item))]
+            names = _names(sheet) if refused else {}
+        saved = [answer for answer in answers if answer.id not in refused]
+        others = [answer for answer in answers if answer.id in refused]
+        return view.rubric() | {
+            "out_of": view.item.points,
+            "saved": [member(answer) for answer in saved],
+            "marker": saved[0].marking.marker if saved else "",
+            "refused": refused,
+            "piles": _named(view, sort_into_piles(others), names),
+        }
+
+    def repoint(self, request: Json) -> Json:
+        """Change a rubric line's points, unless they are no longer what the page showed."""
+        with self._sheet(request) as sheet:
+            key, rescored = sheet.item(request["item"]).key, None
+            for line in sheet.rubrics.get(key, []):
+                if (line.id, line.points) == (request["line"], request["old"]):
+                    new = float(request["new"])
+                    rescored = set_line_points(sheet.gradebook, sheet.lab.name, key, line, new)
+            sheet = Sheet(self.course, sheet.gradebook, sheet.lab.name)
+        return QuestionView(sheet, sheet.item(key)).rubric() | {"rescored": rescored}
+
+    @contextlib.contextmanager
+    def _sheet(self, request: Json) -> Iterator[Sheet]:
+        with visit_gradebook(self.course) as gradebook:
+            yield Sheet(self.course, gradebook, request["lab"])
+
+
+def _names(sheet: Sheet) -> dict[str, str]:
+    return {
+        student.id: student.id if student.name == student.id else f"{student.name} ({student.id})"
+        for student in sheet.gradebook.students()
+    }
+
+
+def _named(view: QuestionView, piles: list[Pile], names: dict[str, str]) -> list[Any]:
+    shown = [view.pile(pile) for pile in piles]
+    for pile, each in zip(piles, shown, strict=True):
+        for answer, entry in zip(pile, each["members"], strict=True):
+            entry["name"] = names.get(answer.student, answer.student)
+    return shown

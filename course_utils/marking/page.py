@@ -1,0 +1,36 @@
+"""The marking page as one file, which the server sends and which a share is."""
+
+import base64
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from pygments.formatters import HtmlFormatter
+
+from course_utils.pages.rendering import TEMPLATES, environment
+
+STATIC = Path(__file__).parent / "static"
+SCRIPTS = ["marks.js", "stores.js", "session.js", "drawing.js", "dialogs.js", "keys.js"]
+
+
+def marking_page(title: str, setup: dict[str, Any]) -> str:
+    """`setup` is what stores.js needs to find the answers. No other script may run."""
+    script = "\n".join((STATIC / name).read_text("utf-8") for name in SCRIPTS)
+    styles = [
+        (STATIC / "page.css").read_text("utf-8"),
+        (TEMPLATES / "markup.css").read_text("utf-8"),
+        f"@media (prefers-color-scheme: light) {{\n{_code_colours('default')}\n}}",
+        f"@media (prefers-color-scheme: dark) {{\n{_code_colours('github-dark')}\n}}",
+    ]
+    template = environment().from_string((STATIC / "page.html").read_text("utf-8"))
+    return template.render(
+        title=title,
+        setup=setup,
+        style="\n".join(styles),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _code_colours(style: str) -> str:
+    return "\n".join(HtmlFormatter(style=style).get_token_style_defs(".highlight"))

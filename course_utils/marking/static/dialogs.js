@@ -1,0 +1,120 @@
+// What opens over the page: finding an answer, changing points, a closer look, sending back.
+
+const MOST_FOUND = 12;
+
+function view(html) {
+  $("viewed").innerHTML = html;
+  $("viewer").showModal();
+  $("viewed").querySelector(".here")?.scrollIntoView();
+}
+
+function viewNotebook() {
+  fetchNotebook(state.pile).then(view, (error) => toast(error.message, "bad"));
+}
+
+function openFinder() {
+  $("search").value = "";
+  find();
+  $("finder").showModal();
+}
+
+function find() {
+  const { question } = state;
+  const wanted = $("search").value.trim().toLowerCase();
+  const rows = [];
+  for (const pile of question.piles) {
+    if (rows.length >= MOST_FOUND) break;
+    pile.text ??= element("template", { innerHTML: pile.html }).content.textContent;
+    const tags = [pile.mark.is_flagged && "flagged", needsMarker(question, pile) && "unmarked"];
+    const text = [...tags.filter(Boolean), pile.text, pile.mark.comment].join(" · ");
+    const named = pile.members.filter(({ name }) => wanted && name?.toLowerCase().includes(wanted));
+    rows.push(...named.map((member) => foundRow(pile, `${member.name} · ${text}`, member)));
+    if (!named.length && text.toLowerCase().includes(wanted)) rows.push(foundRow(pile, text));
+  }
+  $("found").replaceChildren(...(rows.length ? rows.slice(0, MOST_FOUND) : ["Nothing fits."]));
+}
+
+/** A student who is found by name is marked apart from any who gave the same answer. */
+function foundRow(pile, text, member) {
+  const onclick = () => {
+    $("finder").close();
+    if (member) {
+      setApart(state.question, [member.id]);
+      pile.isApart = state.showsNames = true;
+    }
+    show(pile);
+  };
+  const points = element("b", {}, describe(state.question, pile, pile.mark));
+  return element("button", { onclick }, points, element("span", {}, text.slice(0, 300)));
+}
+
+$("search").oninput = find;
+$("finder").onkeydown = (event) => {
+  const rows = [$("search"), ...$("found").children];
+  const at = rows.indexOf(event.target);
+  const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (move) rows[at + move]?.focus();
+  else if (event.key === "Enter") rows[at || 1]?.click();
+  else return;
+  event.preventDefault();
+  event.stopPropagation();
+};
+
+function openRepointer() {
+  const { rubric } = state.question;
+  if (rubric.length === 0) return toast("This question has no rubric.");
+  const rows = rubric.map((line) => {
+    const box = { type: "number", step: "any", required: true, value: line.points };
+    const input = element("input", { ...box, onfocus: () => input.select() });
+    return element("label", {}, input, element("span", { innerHTML: line.html }));
+  });
+  $("lines").replaceChildren(...rows);
+  $("repoint-trouble").textContent = "";
+  $("repointer").showModal();
+}
+
+$("repointer").onsubmit = async (event) => {
+  event.preventDefault();
+  const { lab, question } = state;
+  const changes = [...$("lines").querySelectorAll("input")]
+    .map((input, at) => [question.rubric[at], input.valueAsNumber])
+    .filter(([line, points]) => points !== line.points);
+  let rescored = 0;
+  try {
+    await store.flush();
+    for (const [line, points] of changes) {
+      const request = { lab, item: question.key, line: line.id, old: line.points, new: points };
+      const reply = await store.ask("repoint", request);
+      takeRubric(reply);
+      if (reply.rescored === null) {
+        openRepointer();
+        throw new Error("That line was changed elsewhere. These are its points now.");
+      }
+      rescored += reply.rescored;
+    }
+    $("repointer").close();
+    toast(`Made ${counted(rescored, "change")} to scores.`, "good");
+  } catch (error) {
+    $("repoint-trouble").textContent = error.message;
+  }
+};
+
+async function openSigning() {
+  const { questions } = await store.ask("questions", {});
+  const left = questions.reduce((sum, question) => sum + question.left, 0);
+  const rest = left ? `Answers still to mark: ${left}. You can send a newer file later.` : "";
+  $("to-send").textContent = `This saves your marks as a file, for you to send to the instructor. ${rest}`;
+  $("marker").value = shelf.get("marker") ?? "";
+  $("signing").showModal();
+}
+
+$("signing").onsubmit = () => {
+  const marker = $("marker").value.trim();
+  shelf.set("marker", marker);
+  toast(`Send the instructor ${store.download(marker)}`, "good");
+  drawStatus();
+};
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.onclick = (event) => event.target === dialog && dialog.close();
+}
