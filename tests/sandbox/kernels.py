@@ -3,7 +3,7 @@
 import contextlib
 import json
 
-from course_utils.sandbox.watched import Watched
+from course_utils.sandbox.kernel import Kernel, Scratch, Step
 from tests.support import LAB, NOTEBOOK
 
 OLDEST_LANDLOCK = """
@@ -13,13 +13,13 @@ py_landlock.get_abi_version = py_landlock.landlock.get_abi_version = lambda: 1
 
 
 def fresh_kernel(sandbox):
-    return contextlib.closing(Watched(sandbox, {}))
+    return contextlib.closing(Kernel(sandbox, Scratch({}), functions=[]))
 
 
 def error_of(kernel, code, seconds=60):
     """The name of the exception that a cell raises, or None."""
-    error = kernel.ask({"source": code}, seconds)["error"]
-    return error and error[0]
+    failure = kernel.run(Step(code), seconds).failure
+    return failure and failure.kind
 
 
 def bias_that(code):
