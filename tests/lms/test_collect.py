@@ -287,8 +287,9 @@ def test_a_late_mark_outlasts_emailed_resubmissions(course):
 def test_canvas_has_the_last_word_on_its_own_late_mark(course):
     take(course, {"wu_LATE_7_90_a.ipynb": "1"})
     take(course, {"wu_7_91_a.ipynb": "after the due date was moved"})
-    take(course, {"wu-7.ipynb": "3"})
     assert lateness(course, "wu-7") == (None, False)
+    take(course, {"wu-7.ipynb": "3"})
+    assert not read_upload(course, LAB, "wu-7").marked_late
 
 
 def test_work_with_no_time_keeps_the_earlier_one_until_it_has_its_own(course):
