@@ -59,22 +59,22 @@ def current_labs(course: Course, names: list[str]) -> list[Lab]:
 def _verified(course: Course, names: list[str], unverified: bool) -> list[Built]:
     built = []
     with open_sandbox(course, trusted=True) as sandbox, read_gradebook(course) as gradebook:
-        from course_utils.building.verifying import Trial, faults
+        from course_utils.building.verifying import Rehearsal, faults
         from course_utils.grading.assessing import Assessor
 
         for name in names:
             lab = load_lab(course, name, afresh=True)
             if fault := next(faults(course, lab), None):
                 raise _refusal(lab, fault)
-            trial = Trial(lab, Assessor(course, lab, sandbox))
-            if fault := next(trial.faults(), None):
+            rehearsal = Rehearsal(lab, Assessor(course, lab, sandbox))
+            if fault := next(rehearsal.faults(), None):
                 raise _refusal(lab, fault)
             edition = current_edition(gradebook, name)
-            for key, failure in trial.failures.items():
+            for key, failure in rehearsal.failures.items():
                 if not (unverified or (edition and key in edition.tolerated)):
                     advice = "`course build --unverified` releases it all the same"
                     raise _refusal(lab, f"{failure}. {advice}")
-            built.append(Built(lab, trial.failures, trial.free_points))
+            built.append(Built(lab, rehearsal.failures, rehearsal.free_points))
     return built
 
 

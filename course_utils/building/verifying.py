@@ -31,7 +31,7 @@ def faults(course: Course, lab: Lab) -> Iterator[str]:
     yield from _rejected_right_answers(course, lab)
 
 
-class Trial:
+class Rehearsal:
     """The instructor's solution and the released notebooks, graded as a student's would be."""
 
     def __init__(self, lab: Lab, assessor: Assessor) -> None:

@@ -45,6 +45,9 @@ from tests.support import (
 DUE = datetime(2030, 3, 1, 12)
 TEST, QUESTION = "bias-test", "what-changed"
 STUDENTS = st.sampled_from(["ada", "bo"])
+TEXTS = st.sampled_from(["Two.", "One."])
+HOURS = st.sampled_from([-5, 5, 30])
+USUALLY = st.sampled_from([True, True, False])
 
 
 @dataclass(frozen=True)
@@ -113,25 +116,22 @@ class Term(RuleBasedStateMachine):
         notebook["metadata"]["saved"] = self.steps
         return notebook
 
-    @initialize(is_right=st.booleans(), hours=st.sampled_from([-5, 5, 30]))
+    @initialize(is_right=st.booleans(), hours=HOURS)
     def begin(self, is_right, hours):
-        self.resubmit("ada", is_right, "One.", hours)
-        self.grade(force=False)
-        self.mark("ada", QUESTION, 2, 0)
+        for name in self.students:
+            self.resubmit(name, is_right, "One.", hours, then_grade=True)
+            self.mark(name, QUESTION, 2, 0)
 
-    @rule(
-        name=STUDENTS,
-        is_right=st.booleans(),
-        text=st.sampled_from(["One.", "Two."]),
-        hours=st.sampled_from([-5, 5, 30]),
-    )
-    def resubmit(self, name, is_right, text, hours):
+    @rule(name=STUDENTS, is_right=st.booleans(), text=TEXTS, hours=HOURS, then_grade=USUALLY)
+    def resubmit(self, name, is_right, text, hours, then_grade):
         shutil.rmtree(self.course.submitted / name, ignore_errors=True)
         submit(self.course, name, self.notebook(name, is_right, text))
         self.students[name].time = DUE + timedelta(hours=hours)
         submit(self.course, name, f"{self.students[name].time} UTC", "timestamp.txt")
+        if then_grade:
+            self.grade(force=False)
 
-    @rule(name=STUDENTS, is_right=st.booleans(), text=st.sampled_from(["One.", "Two."]))
+    @rule(name=STUDENTS, is_right=st.booleans(), text=TEXTS)
     def collect_with_no_time(self, name, is_right, text):
         notebook = self.notebook(name, is_right, text)
         (download := self.folder / f"download-{self.steps}").mkdir()
@@ -141,11 +141,17 @@ class Term(RuleBasedStateMachine):
     @rule(force=st.booleans())
     def grade(self, force):
         course = self.course
-        batch.grade(course, current_labs(course, [LAB]), force=force, trusted=True)
+        [graded] = batch.grade(course, current_labs(course, [LAB]), force=force, trusted=True)
         self.built = self.source
-        for student in self.students.values():
+        stale = []
+        for name, student in self.students.items():
             if student.handed_in:
-                student.graded = student.handed_in, self.built, student.time
+                before, student.graded = (
+                    student.graded,
+                    (student.handed_in, self.built, student.time),
+                )
+                stale += [name] if force or student.graded != before else []
+        assert graded.fresh == stale
 
     @rule(
         name=STUDENTS,
@@ -162,9 +168,7 @@ class Term(RuleBasedStateMachine):
         if given is None and not extra:
             del student.marks[item]
 
-    @rule(
-        item=st.sampled_from([TEST, QUESTION]), points=st.sampled_from([0, 2, 3]), now=st.booleans()
-    )
+    @rule(item=st.sampled_from([TEST, QUESTION]), points=st.sampled_from([0, 2, 3]), now=USUALLY)
     def correct(self, item, points, now):
         set_points(self.course, item, points)
         self.source = self.source | {item: points}
@@ -198,6 +202,7 @@ class Term(RuleBasedStateMachine):
         for module in ("building.cache", "grading.batch"):
             self.patch.setattr(f"course_utils.{module}.digest_package", lambda name: release)
         (self.root / SECRET_FILE).write_text(release)
+        self.grade(force=False)
 
     @invariant()
     def the_export_is_right_and_changes_nothing(self):
@@ -241,9 +246,5 @@ def test_a_term(tmp_path, shared_sandbox, monkeypatch):
         lateness.set_due_date(gradebook, LAB, DUE)
     run_state_machine_as_test(
         lambda: Term(course, monkeypatch),
-        settings=settings(
-            max_examples=int(__import__("os").environ.get("N", 10)),
-            stateful_step_count=25,
-            phases=["generate"],
-        ),
+        settings=settings(max_examples=12, stateful_step_count=25, phases=["generate"]),
     )
