@@ -12,7 +12,7 @@ class Definitions:
     def __init__(self, names: Collection[str], scratch: Path) -> None:
         self._names, self._scratch = names, scratch
         self._functions: dict[str, object] = {}
-        self._changed: set[str] = set()
+        self._before_cell: dict[str, object] = {}
 
     def note(self, namespace: dict[str, Any], stubs: Collection[str]) -> None:
         """Call this after each statement."""
@@ -22,13 +22,12 @@ class Definitions:
                 continue
             if kept is None or not self._is_namesake(value, name):
                 self._functions[name] = value
-                self._changed.add(name)
 
     def restore(self, namespace: dict[str, Any]) -> list[str]:
         """Undo the likes of `bias = bias(y, p)` after a cell, and say which names it defined."""
         namespace.update(self._functions)
-        changed, self._changed = self._changed, set()
-        return sorted(changed)
+        before, self._before_cell = self._before_cell, dict(self._functions)
+        return [name for name, value in self._functions.items() if value is not before.get(name)]
 
     def _is_namesake(self, value: object, name: str) -> bool:
         """Whether a library just happens to use the name, as `statistics.variance` does."""

@@ -27,6 +27,8 @@ from tests.support import (
     told,
 )
 
+pytestmark = pytest.mark.usefixtures("shared_sandbox")
+
 USES_HELPER = "def bias(y, y_hat):\n    return average(y_hat - y)"
 HELPER = "from statistics import fmean as average"
 DEFAULTS_TO_HELPER = "def bias(y, y_hat, mean=average):\n    return mean(y_hat - y)"

@@ -277,6 +277,11 @@ def test_a_linked_picture_reaches_the_marker_and_feedback(course, assess):
     assert list(stored["attachments"].values()) == [{"image/png": data}]
 
 
+def test_a_long_run_of_answered_calls_fits_the_limit(assess, work):
+    many = "return np.mean([rss(y, p) for _ in range(100)]) / len(y)"
+    assert lost(assess(work(rss=TAKES_A_MEAN, mse=many))[0]) == {"rss"}
+
+
 def test_a_mark_rests_on_the_code_that_the_answer_uses(assess, work):
     def contexts(mse=TAKES_A_MEAN, mine="half = 0.5", spare="", scratch="y = 2"):
         notebook = add(work(mse=mse, rmse="return mse(y, p) ** half"), "from mine import half")

@@ -14,6 +14,8 @@ from tests.edits import add, add_before, change, delete, strip
 from tests.grading.small_labs import cell, notebook
 from tests.support import command, grade, make_course, mark_of, released, submit
 
+pytestmark = pytest.mark.usefixtures("shared_sandbox")
+
 FEATURES = """\
 %matplotlib inline
 import asyncio, ipywidgets, matplotlib.pyplot as plt

@@ -3,7 +3,7 @@
 import pytest
 
 from course_utils import Status
-from tests.edits import append
+from tests.edits import add
 from tests.grading.small_labs import assessing, cell, course_with
 from tests.support import released, solved
 
@@ -41,7 +41,8 @@ assert double(777) == 1554
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     tests = [cell(name, source, points=1) for name, source in TESTS.items()]
-    cells = [cell("double", SOLUTION, solution=True), *tests]
+    by_hand = cell("show", "double(21)", solution=True, points=1)
+    cells = [cell("double", SOLUTION, solution=True), *tests, by_hand]
     return course_with(tmp_path_factory.mktemp("course"), LAB, cells)
 
 
@@ -60,12 +61,17 @@ def test_a_right_answer_passes_even_if_it_uses_stderr(course, assess):
         "import sys, warnings\ndef double(x):\n    print(x, file=sys.stderr); warnings.warn('!')"
     )
     marks, _ = assess(solved(course, LAB, double=f"{noisy}\n    return 2 * x"))
-    assert {name: mark.message for name, mark in marks.items() if not mark.score} == {}
+    assert {name: mark.message for name, mark in marks.items() if mark.score == 0} == {}
 
 
 def test_a_blank_earns_nothing(course, assess):
-    marks, _ = assess(append(released(course, LAB), "1"))
+    marks, _ = assess(add(released(course, LAB), "My name", "double", "markdown"))
     assert {mark.score for mark in marks.values()} == {0}
+
+
+def test_code_beside_an_empty_answer_goes_to_the_marker(course, assess):
+    marks, _ = assess(add(released(course, LAB), "print(42)", "show"))
+    assert marks["show"].status is Status.UNMARKED
 
 
 def test_a_flood_of_output_hides_no_failure(course, assess):

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from course_utils.building.cache import load_lab
 from course_utils.course.submissions import Upload
 from course_utils.grading.assessing import Assessor
-from course_utils.grading.confining import open_sandbox
 from course_utils.notebooks.cells import Cell, parse
 from course_utils.notebooks.matching import match_cells
 from course_utils.notebooks.planning import idle_cells
@@ -79,9 +78,8 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def assessor(course):
-    with open_sandbox(course, trusted=True) as sandbox:
-        yield Assessor(course, load_lab(course, LAB), sandbox)
+def assessor(course, warm_sandbox):
+    return Assessor(course, load_lab(course, LAB), warm_sandbox)
 
 
 @pytest.fixture(scope="module")
