@@ -60,7 +60,9 @@ def mark(
         _take(course, [*take, *map(Path, rest)], labs[0] if wanted else None)
     elif is_for_jupyter:
         page = f"/{quote(labs[0])}" if wanted and len(labs) == 1 else ""
-        options = ["--no-browser"] if no_browser else []
+        # The formgrader's own cookie would not log you in to "Open live notebook".
+        options = ["--IdentityProvider.cookie_options=path=/"]
+        options += ["--no-browser"] if no_browser else []
         options += [] if port is None else [f"--port={port}"]
         open_jupyterlab(course.root, f"/formgrader/gradebook{page}", [*options, *rest])
     else:

@@ -45,6 +45,7 @@ def plug_into_nbgrader(c: Config, root: Path) -> None:
     from nbgrader.server_extensions.formgrader.handlers import template_path
 
     from course_utils.integrations.formgrader import prepare_for_marking
+    from course_utils.integrations.formgrader_guards import guard_formgrader
 
     c.ExportApp.setdefault("plugin_class", EXPORT_PLUGIN)
     c.HTMLExporter.extra_template_basedirs = [str(TEMPLATES), template_path]
@@ -55,6 +56,7 @@ def plug_into_nbgrader(c: Config, root: Path) -> None:
         _wrap(converters.GenerateFeedback, _write_feedback)
         _wrap(converters.GenerateSolution, _write_solution)
         _wrap(ExchangeReleaseFeedback, _release_feedback)
+        guard_formgrader(_roots)
     _roots.add(root)
 
 

@@ -2,7 +2,8 @@
 
 const $ = (id) => document.getElementById(id);
 const TOAST_MS = 6000;
-const SMALLEST_ZOOM = 0.5;
+const FIGURE_PX = 560;
+const SMALLEST_SCALE = 0.35;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -54,12 +55,13 @@ async function drawExhibit() {
   fitExhibit();
 }
 
-/** Shrink it until it fits. If it cannot, show its end, which is nearest to the question. */
+/** Shrink it until it fits, figures first. If it cannot, show the end, nearest to the question. */
 function fitExhibit() {
   const frame = $("exhibit");
   const fits = () => frame.scrollHeight <= frame.clientHeight && frame.scrollWidth <= frame.clientWidth;
-  for (let zoom = 1; zoom >= SMALLEST_ZOOM; zoom -= 0.04) {
-    frame.firstElementChild.style.zoom = zoom;
+  for (let scale = 1; scale >= SMALLEST_SCALE; scale -= 0.02) {
+    const zoom = Math.min(1, scale + 0.25);
+    frame.firstElementChild.style = `zoom: ${zoom}; --figure: ${(FIGURE_PX * scale) / zoom}px`;
     if (fits()) break;
   }
   frame.scrollTop = frame.scrollHeight;
@@ -221,9 +223,10 @@ function drawStatus() {
   const { question } = state;
   if (question) {
     Object.assign(state.questions.find(({ key }) => key === question.key), tally(question));
-    const done = question.piles.filter((pile) => !needsMarker(question, pile)).length;
-    Object.assign($("progress"), { max: question.piles.length || 1, value: done });
-    $("count").textContent = `${done} of ${question.piles.length} marked`;
+    const all = question.piles.flatMap(idsOf).length;
+    const done = question.piles.filter((pile) => !needsMarker(question, pile)).flatMap(idsOf).length;
+    Object.assign($("progress"), { max: all || 1, value: done });
+    $("count").textContent = `${done} of ${all} marked`;
     if (!document.activeElement.matches("select")) drawMenus();
   }
   const unsent = setup.share ? store.unsent : store.outbox.length;

@@ -12,7 +12,7 @@ const COMMANDS = [
   { keys: "ArrowLeft ArrowRight", shown: "← →", hint: "browse", help: "The answer before or after, without saving", run: (key) => step(key === "ArrowLeft" ? -1 : 1) },
   { keys: "ArrowUp ArrowDown", shown: "↑ ↓", help: "Scroll a long answer", run: (key) => $("now").scrollBy(0, key === "ArrowUp" ? -120 : 120) },
   { keys: "[ ]", hint: "question", help: "The question before or after", run: (key) => stepQuestion(key === "[" ? -1 : 1), anywhere: true },
-  { keys: "c", hint: "comment", help: "Write a comment. Shift+Enter starts a new line, and Tab completes an earlier comment", run: () => $("comment").focus() },
+  { keys: "c", hint: "comment", help: "Write a comment. Shift+Enter starts a new line, and Tab completes an earlier comment", run: writeComment },
   { keys: [...REUSE_KEYS].join(" "), help: "Add or remove an earlier comment", run: (key) => toggleComment(state.reusable[REUSE_KEYS.indexOf(key)]) },
   { keys: "f", help: "Flag it, to come back to. A flagged answer needs no score yet", run: () => edit({ is_flagged: !shownMark().is_flagged }) },
   { keys: "s", help: "Type a score, in place of ticks or the automatic score", run: () => $("score").select() },
@@ -33,7 +33,10 @@ const COMMANDS = [
 function press(key) {
   const command = COMMANDS.find(({ keys }) => keys.split(" ").includes(key));
   const isReady = state.question && !state.isLoading;
-  if (command && isReady && (state.pile || command.anywhere)) command.run(key);
+  if (command && isReady && (state.pile || command.anywhere)) {
+    if ($("toast").className) toast("");
+    command.run(key);
+  }
   return Boolean(command);
 }
 
@@ -53,6 +56,14 @@ function pressDigit(digit) {
 function giveAll() {
   if (state.question.rubric.length) tickLines((line) => line.points >= 0);
   else edit({ score: state.question.out_of });
+}
+
+/** What is typed after a reused comment is a paragraph of its own, and so gets its own key. */
+function writeComment() {
+  const box = $("comment");
+  if (state.reusable.includes(paragraphs(box.value).at(-1))) box.value = `${box.value.trim()}\n\n`;
+  box.focus();
+  box.scrollTop = box.scrollHeight;
 }
 
 function revert() {
