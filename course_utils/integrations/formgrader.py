@@ -7,11 +7,13 @@ from typing import Any
 import nbformat
 
 from course_utils.course.folder import Course
+from course_utils.course.rubrics import RubricLine, rubric_of
 from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.editions import read_editions
 from course_utils.gradebook.entries import read_stored
 from course_utils.gradebook.records import Seen
 from course_utils.notebooks.cells import DISPLAY_ONLY, with_pictures
+from course_utils.notebooks.skeleton import Item, Skeleton
 from course_utils.pages.markup import inline, markdown, python
 
 
@@ -48,17 +50,26 @@ def _from_the_gradebook(
     with read_gradebook(course) as gradebook:
         stored = read_stored(gradebook, lab, student)[student]
         edition = read_editions(gradebook, lab).get(stored.entry.edition if stored.entry else 0)
-    guides, outlived = {}, {}
-    for notebook in edition.lab.notebooks if edition else ():
+    guides: dict[str, str] = {}
+    outlived: dict[str, str] = {}
+    if edition is None:
+        return guides, outlived
+    for notebook in edition.lab.notebooks:
         if notebook.name != resources["notebook_id"]:
             continue
         prose = {cell.grade_id for cell in notebook.cells if cell.kind == "markdown"}
         for item in notebook.items:
             if item.grade_id in prose:
-                guides[item.grade_id] = notebook.model_answer(item.grade_id)
+                guides[item.grade_id] = _guide(notebook, item, edition.rubrics.get(item.key, []))
             if seen := stored.outlived(item):
                 outlived[item.grade_id] = _earlier_answer(seen, item.answer_id in prose)
     return guides, outlived
+
+
+def _guide(notebook: Skeleton, item: Item, rubric: list[RubricLine]) -> str:
+    """The model answer, and the rubric with its points as they now count."""
+    lines = "".join(f"\n- **{line.points:+g}** {line.text}" for line in rubric)
+    return rubric_of(notebook, item).model_answer + (f"\n\n**Rubric**\n{lines}" if rubric else "")
 
 
 def _earlier_answer(seen: Seen, is_prose: bool) -> str:
@@ -73,10 +84,9 @@ def _earlier_answer(seen: Seen, is_prose: bool) -> str:
 
 def _text_cell(cell: Any, guides: dict[str, str]) -> Any:
     nbgrader = cell.metadata.get("nbgrader", {})
-    is_lesson = "released" in cell.metadata and not nbgrader.get("solution")
-    page = str(markdown(with_pictures(cell.source, cell.get("attachments", {})), own=is_lesson))
+    page = str(markdown(with_pictures(cell.source, cell.get("attachments", {}))))
     if guide := guides.get(nbgrader.get("grade_id")):
-        guide = f'<div class="guide"><b>Model answer</b>{markdown(guide, own=True)}</div>'
+        guide = f'<div class="guide"><b>Model answer</b>{markdown(guide)}</div>'
         page = f'<div class="marking"><div>{page}</div>{guide}</div>'
     return _html_cell(page, metadata=cell.metadata)
 

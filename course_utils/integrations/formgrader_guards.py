@@ -37,24 +37,22 @@ def guard_formgrader(roots: Collection[Path]) -> None:
 
         def method(handler: Any, *arguments: Any) -> Any:
             # nbgrader's own method turns away a visitor who is not logged in.
-            is_known = getattr(handler, "_current_user", None)
-            if is_known and Path(handler.coursedir.root).resolve() in roots:
+            if handler.current_user and Path(handler.coursedir.root).resolve() in roots:
                 return ours(handler, stock, *arguments)
             return stock(handler, *arguments)
 
         setattr(handler_class, name, method)
 
-    wrap(base.BaseHandler, "on_finish", _forget_rows)
+    base.BaseHandler.on_finish = _forget_rows
     wrap(handlers.SubmissionHandler, "get", _show_submission)
     wrap(handlers.SubmissionNavigationHandler, "get", _go_on)
     wrap(apihandlers.GradeHandler, "put", _save)
     wrap(apihandlers.CommentHandler, "put", _save)
 
 
-def _forget_rows(handler: Any, stock: Method) -> None:
+def _forget_rows(handler: Any) -> None:
     if gradebook := handler.settings["nbgrader_gradebook"]:
         gradebook.db.expire_all()
-    stock(handler)
 
 
 def _show_submission(handler: Any, stock: Method, id: str) -> None:
