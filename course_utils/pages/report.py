@@ -11,6 +11,7 @@ from course_utils.gradebook.records import Result, State, Student
 from course_utils.pages.analysis import Analysis, histogram, summary
 from course_utils.pages.markers import leanings, shared_questions
 from course_utils.pages.rendering import duration, environment, prose_answers
+from course_utils.pages.similar.pairs import similar_work
 
 # By reason: each student to whom it applies, with the particulars.
 Concerns = dict[str, list[tuple[Student, str]]]
@@ -39,6 +40,7 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
         flagged=[(r.student, score) for r in results for score in r.scores if score.is_flagged],
         shared_questions=shared,
         leanings=leanings(shared),
+        similar=similar_work(lab, results),
         concerns=_concerns(results, analysis),
     )
     write_whole(path := course.root / "reports" / f"{lab.name}.html", page)
