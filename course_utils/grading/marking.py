@@ -71,6 +71,8 @@ def _settle_definition(work: Work, function: str, answer: Cell) -> None:
         run.note(f"`{function}` was defined in a later cell, and that definition was graded.")
     elif result.failure and result.failure.kind == "NameError":
         run.run(answer)
+        if defined_at:
+            run.defined_at[function] = defined_at  # It is still the same definition.
 
 
 def _note_missing_libraries(work: Work) -> None:

@@ -1,5 +1,6 @@
 """Model answers that stand in for a student's wrong functions, from a kernel of their own."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -9,6 +10,11 @@ from course_utils.notebooks.planning import idle_cells
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, Step
+from course_utils.sandbox.limits import MEGABYTE
+from course_utils.sandbox.watched import Stopped
+
+# The grader passes on and remembers every call, which no limit on a kernel counts.
+MAX_CALLS, MAX_BYTES = 10_000, 200 * MEGABYTE
 
 
 class ModelAnswers:
@@ -40,6 +46,7 @@ class Session:
         # A formula is evaluated, so one could have made the kernel give away its model answers.
         self.was_sent_code = False
         self.close = runner.close
+        self._calls = self._bytes = 0
 
     @property
     def seconds_used(self) -> float:
@@ -49,7 +56,12 @@ class Session:
         self.called.add(name)
         self.was_sent_code = self.was_sent_code or _may_be_code(inputs)
         self._runner.go_to(self._steps)
-        return self._runner.answer(name, inputs)
+        pickled = self._runner.answer(name, inputs)
+        self._calls += 1
+        self._bytes += len(pickled) + len(json.dumps(inputs))
+        if self._calls > MAX_CALLS or self._bytes > MAX_BYTES:
+            raise Stopped(f"asked more of `{name}` than the grader can answer in its place")
+        return pickled
 
 
 def _may_be_code(data: list[Any]) -> bool:

@@ -15,15 +15,15 @@ MAX_BYTES = 20_000_000
 SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
 LINK = re.compile(
     r"""
-      !\[(?P<alt>[^\]\n]{0,300})\] (?:
-          \( <?(?P<inline>(?:[^()<>"\n]|\([^()\n]{0,30}\)){1,300})>? (?:\s?"[^"\n]{0,300}")? \)
-        | \[(?P<label>[^\]\n]{0,100})\]
+      !\[ (?P<alt>[^\[\]\n]*) \] (?:
+          \( <?(?P<inline>(?:[^()<>"\n]|\([^()\n]*\)){1,300}+)>? (?:\s?"[^"\n]{0,300}")? \)
+        | \[ (?P<label>[^\[\]\n]*) \]
       )
-    | <img\s (?:[^<>]{0,300}\s)? src=(?P<quote>["']?) (?P<tag>[^"'<>]{1,300}?) (?P=quote)
-      (?:\s[^<>]{0,300})? /?>
+    | <img(?P<attributes>\s[^<>]*)>
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+SOURCE = re.compile(r"""\ssrc\s?=\s?("[^"]*"|'[^']*'|\S+)""", re.IGNORECASE)
 LABEL = re.compile(r"^\[([^\]\n]{1,100})\]: *<?([^\s<>]+)", re.MULTILINE)
 
 
@@ -40,6 +40,9 @@ class _Album:
         self.folder, self.room = folder, MAX_BYTES
         # Windows and macOS ignore case, so the link worked for the student.
         self.pictures = {name.lower(): data for name, data in files.items() if _mime(data)}
+        self.by_base_name: dict[str, list[bytes]] = {}
+        for name, data in self.pictures.items():
+            self.by_base_name.setdefault(posixpath.basename(name), []).append(data)
 
     def attach(self, cell: Cell) -> Cell:
         attachments = dict(cell.attachments)
@@ -47,12 +50,7 @@ class _Album:
 
         def pasted(link: re.Match[str]) -> str:
             alt = link["alt"] or ""
-            address = (
-                link["inline"] or link["tag"] or labels.get((link["label"] or alt).lower(), "")
-            )
-            if link["tag"] and address.startswith("attachment:"):
-                return f"![]({address})"
-            data = self._find(address)
+            data = self._find(_address(link, labels))
             if data is None or len(data) > self.room:
                 return link[0]
             self.room -= len(data)
@@ -71,9 +69,15 @@ class _Album:
         if exact in self.pictures:
             return self.pictures[exact]
         # The link may be to the student's own disk, or the upload may have lost its folders.
-        name = posixpath.basename(exact)
-        alike = [data for other, data in self.pictures.items() if posixpath.basename(other) == name]
+        alike = self.by_base_name.get(posixpath.basename(exact), [])
         return alike[0] if len(alike) == 1 else None
+
+
+def _address(link: re.Match[str], labels: Mapping[str, str]) -> str:
+    if link["attributes"]:
+        source = SOURCE.search(link["attributes"])
+        return source[1].strip("\"'") if source else ""
+    return link["inline"] or labels.get((link["label"] or link["alt"]).lower(), "")
 
 
 def _mime(data: bytes) -> str:

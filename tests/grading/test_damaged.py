@@ -189,6 +189,11 @@ CASES = {
         set(),
         "judged before",
     ),
+    "slip-then-broken": (
+        lambda n: append(change(n, "bias", source=f"{RIGHT_BIAS}\nprint(typo)"), "np = None"),
+        set(),
+        "judged before",
+    ),
     "library-patched": (
         lambda n: append(change(n, "bias", source=RIGHT_BIAS), "np.mean = np.median"),
         set(),

@@ -7,7 +7,7 @@ from textwrap import indent
 import pytest
 
 from course_utils import Status
-from course_utils.grading import running
+from course_utils.grading import running, stand_ins
 from course_utils.sandbox.kernel import Kernel
 from course_utils.sandbox.watched import DIED, Stopped
 from tests.edits import add, append
@@ -277,9 +277,12 @@ def test_a_linked_picture_reaches_the_marker_and_feedback(course, assess):
     assert list(stored["attachments"].values()) == [{"image/png": data}]
 
 
-def test_a_long_run_of_answered_calls_fits_the_limit(assess, work):
-    many = "return np.mean([rss(y, p) for _ in range(100)]) / len(y)"
-    assert lost(assess(work(rss=TAKES_A_MEAN, mse=many))[0]) == {"rss"}
+def test_answered_calls_are_limited(assess, work, monkeypatch):
+    monkeypatch.setattr(stand_ins, "MAX_CALLS", 50)
+    many = "return np.mean([rss(y, p) for _ in range({})]) / len(y)"
+    marks, _ = assess(work(rss=TAKES_A_MEAN, mse=many.format(25), rmse=many.format(26)))
+    assert lost(marks) == {"rss", "rmse"}
+    assert "asked more of `rss`" in marks["rmse-test"].message
 
 
 def test_a_mark_rests_on_the_code_that_the_answer_uses(assess, work):
