@@ -1,6 +1,7 @@
 """Every lab is built, and its mistakes are handed in and graded, as in a real course."""
 
 import shutil
+from collections import defaultdict
 
 import pytest
 
@@ -34,12 +35,10 @@ def mistakes_of(lab):
         }
 
 
-def diagnoses(course, lab, students):
-    """Grade students who make the given mistakes, and name those for which each lost points."""
-    mistakes = mistakes_of(lab)
+def losses(course, lab, students):
+    """Grade students who replace some solutions, and name the mistake wherever each lost points."""
     [notebook] = lab.glob("*.ipynb")
-    for student, made in students.items():
-        answers = {name: mistakes[name][mistake] for name, mistake in made.items()}
+    for student, answers in students.items():
         submit(course, student, solved(course, lab.name, **answers), notebook.name, lab.name)
     results = grade(course, lab.name)
     return {
@@ -63,8 +62,19 @@ def test_no_release_outlives_its_lab():
 
 
 def test_every_declared_mistake_loses_points_and_is_named(built, lab):
-    students = {}
+    students, expected = defaultdict(dict), defaultdict(dict)
     for name, mistakes in mistakes_of(lab).items():
-        for turn, mistake in enumerate(mistakes):
-            students.setdefault(f"turn-{turn}", {})[name] = mistake
-    assert diagnoses(built, lab, students) == students
+        for turn, (mistake, code) in enumerate(mistakes.items()):
+            students[f"turn-{turn}"][name] = code
+            expected[f"turn-{turn}"][name] = mistake
+    assert losses(built, lab, students) == expected
+
+
+def test_one_mistake_costs_once(built, lab):
+    """Each function is wrong in turn, beside solutions that may call it."""
+    students = {
+        name: {name: next(iter(mistakes.values()), f"def {name}(*inputs):\n    return 0")}
+        for name, mistakes in mistakes_of(lab).items()
+    }
+    lost = {student: list(found) for student, found in losses(built, lab, students).items()}
+    assert lost == {name: [name] for name in students}

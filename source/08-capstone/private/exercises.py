@@ -21,7 +21,9 @@ def row_labels(rng: Generator, n: int) -> np.ndarray:
 
 
 def made_up_sales(rng: Generator, n: int) -> pd.DataFrame:
-    area, age = rng.integers(700, 3000, n), rng.integers(1, 90, n)
+    # No two areas are equal, so that a limit between two of them is never exactly one.
+    area = rng.choice(np.arange(700, 3000), n, replace=False)
+    age = rng.integers(1, 90, n)
     price = 400 * area**0.85 * np.exp(-0.004 * age + rng.normal(0, 0.12, n))
     table = {"sale_price": price.round(-2), "gr_liv_area": area, "age": age}
     return pd.DataFrame(table, index=row_labels(rng, n))
