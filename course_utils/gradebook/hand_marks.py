@@ -7,21 +7,10 @@ from course_utils.course.rubrics import RubricLine
 from course_utils.files import digest
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.entries import Grade, Stored, save_entry
-from course_utils.gradebook.markings import Marking, save_marking
+from course_utils.gradebook.markings import HandMark, Marking, save_marking
 from course_utils.gradebook.rows import update_row
-from course_utils.gradebook.ticks import Judged, carry_over, unjudged, worth
+from course_utils.gradebook.ticks import carry_over, unjudged, worth
 from course_utils.notebooks.skeleton import Item
-
-
-@dataclass(frozen=True)
-class HandMark:
-    """Points come from the `judged` lines of a rubric, or else from a typed `score`."""
-
-    judged: tuple[Judged, ...] = ()
-    score: float | None = None
-    extra_credit: float | None = None
-    comment: str = ""
-    is_flagged: bool = False
 
 
 @dataclass(frozen=True)

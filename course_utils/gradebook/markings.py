@@ -10,12 +10,21 @@ from course_utils.gradebook.ticks import Judged
 
 
 @dataclass(frozen=True)
+class HandMark:
+    """Points come from the `judged` lines of a rubric, or else from a typed `score`."""
+
+    judged: tuple[Judged, ...] = ()
+    score: float | None = None
+    extra_credit: float | None = None
+    comment: str = ""
+    is_flagged: bool = False
+
+
+@dataclass(frozen=True)
 class Opinion:
     """A mark that an assistant sent back. `time` is by the clock of their own computer."""
 
-    score: float | None
-    judged: tuple[Judged, ...]
-    comment: str
+    mark: HandMark
     time: float
 
 
@@ -38,9 +47,12 @@ class Marking:
     @classmethod
     def from_json(cls, text: str) -> Self:
         data = json.loads(text)
-        for each in [data, *data["opinions"].values()]:
+        for each in [data, *(sent["mark"] for sent in data["opinions"].values())]:
             each["judged"] = tuple(Judged(*line) for line in each["judged"])
-        data["opinions"] = {name: Opinion(**sent) for name, sent in data["opinions"].items()}
+        data["opinions"] = {
+            name: Opinion(HandMark(**sent["mark"]), sent["time"])
+            for name, sent in data["opinions"].items()
+        }
         return cls(**data)
 
 

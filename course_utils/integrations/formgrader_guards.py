@@ -58,14 +58,16 @@ def _forget_rows(handler: Any) -> None:
 def _show_submission(handler: Any, stock: Method, id: str) -> None:
     """The digests are taken before the notebook is read, so a regrade in between fails a save."""
     if (place := _place(handler, id)) is None:
-        return stock(handler, id)
+        stock(handler, id)
+        return
     course, lab, student, notebook = place
     with visit_gradebook(course) as gradebook:
         bases = cell_bases(gradebook, lab, student, notebook)
         entry = read_stored(gradebook, lab, student)[student].entry
     if not _has_notebook(*place):
         reason = (entry and entry.problem) or "Its notebook is missing. Run `course grade`."
-        return handler.write(NO_NOTEBOOK.format(reason, _list_address(handler, lab, notebook)))
+        handler.write(NO_NOTEBOOK.format(reason, _list_address(handler, lab, notebook)))
+        return
     stock(handler, id)
     if handler.get_status() == 200:
         script = SAVING_SCRIPT.read_text("utf-8")
@@ -75,24 +77,27 @@ def _show_submission(handler: Any, stock: Method, id: str) -> None:
 def _go_on(handler: Any, stock: Method, id: str, action: str) -> None:
     """A submission that has lost its notebook has no next one."""
     if (place := _place(handler, id)) is None or _has_notebook(*place):
-        return stock(handler, id, action)
-    _, lab, _, notebook = place
-    handler.redirect(_list_address(handler, lab, notebook))
+        stock(handler, id, action)
+    else:
+        _, lab, _, notebook = place
+        handler.redirect(_list_address(handler, lab, notebook))
 
 
 def _save(handler: Any, stock: Method, id: str) -> None:
     """Only our page says what it showed. Any other client saves as it always did."""
     sent = handler.get_json_body()
     if "shown" not in sent:
-        return stock(handler, id)
+        stock(handler, id)
+        return
     table: Table = "grade" if isinstance(handler, apihandlers.GradeHandler) else "comment"
     old, new = _values(table, sent["shown"]), _values(table, sent)
     with visit_gradebook(Course(Path(handler.coursedir.root))) as gradebook:
         refusal = save_row(gradebook, table, id, sent["basis"], old, new, getpass.getuser())
     if refusal:
         handler.set_status(409)
-        return handler.write({"refusal": refusal})
-    handler.get(id)
+        handler.write({"refusal": refusal})
+    else:
+        handler.get(id)
 
 
 def _values(table: Table, sent: dict[str, Any]) -> dict[str, Any]:

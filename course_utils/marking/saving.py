@@ -11,7 +11,8 @@ from jsonschema import Draft202012Validator
 from course_utils.course.folder import Course, CourseError
 from course_utils.files import valid_text
 from course_utils.gradebook.database import visit_gradebook
-from course_utils.gradebook.hand_marks import Answer, HandMark, write_hand_mark
+from course_utils.gradebook.hand_marks import Answer, write_hand_mark
+from course_utils.gradebook.markings import HandMark
 from course_utils.gradebook.ticks import Judged
 from course_utils.marking.sheet import Sheet
 

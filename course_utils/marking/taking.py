@@ -7,8 +7,8 @@ from pathlib import Path
 from course_utils.course.folder import Course, CourseError
 from course_utils.files import valid_text
 from course_utils.gradebook.database import visit_gradebook
-from course_utils.gradebook.hand_marks import Answer, HandMark, write_hand_mark
-from course_utils.gradebook.markings import Opinion, save_marking
+from course_utils.gradebook.hand_marks import Answer, write_hand_mark
+from course_utils.gradebook.markings import HandMark, Opinion, save_marking
 from course_utils.marking.saving import SAVE, TEXT, Member, Save, misfit, read_json, record_of
 from course_utils.marking.sheet import Sheet
 
@@ -85,14 +85,14 @@ def _take_one(sheet: Sheet, taken: Taken, answer: Answer, save: Save, member: Me
     earlier = opinions.get(marker)
     is_new = earlier is None or save.time > earlier.time
     if earlier and not is_new:
-        save = dataclasses.replace(save, mark=_as_mark(earlier))
-    is_own = earlier and marking.marker == marker and answer.is_scored_as(_as_mark(earlier))
+        save = dataclasses.replace(save, mark=earlier.mark)
+    is_own = earlier and marking.marker == marker and _is_as_sent(answer, earlier)
     is_free = answer.is_unmarked and not answer.waits
     gives_points = answer.points_for(save.mark) is not None
 
     if is_new and (is_free or is_own):
         mark = save.mark
-        comment, their_last = answer.hand_mark.comment, earlier.comment if earlier else None
+        comment, their_last = answer.hand_mark.comment, earlier.mark.comment if earlier else None
         if answer.revision != member.revision and comment not in (their_last, "", mark.comment):
             mark = dataclasses.replace(mark, comment=f"{comment}\n\n{mark.comment}".strip())
         write_hand_mark(sheet.gradebook, answer, mark, marker)
@@ -105,7 +105,7 @@ def _take_one(sheet: Sheet, taken: Taken, answer: Answer, save: Save, member: Me
     now = sheet.answer(answer.id, answer.item)
     assert now is not None
     if is_new:
-        sent = Opinion(save.mark.score, save.mark.judged, save.mark.comment, save.time)
+        sent = Opinion(save.mark, save.time)
         _keep_opinion(sheet, now, {**opinions, marker: sent}, disagrees or save.mark.is_flagged)
     if disagrees:
         return _disagreement(answer, save.mark, marker)
@@ -120,8 +120,9 @@ def _keep_opinion(sheet: Sheet, answer: Answer, opinions: dict[str, Opinion], fl
     save_marking(sheet.gradebook, answer.lab, answer.student, answer.item.key, marking)
 
 
-def _as_mark(opinion: Opinion) -> HandMark:
-    return HandMark(opinion.judged, opinion.score, comment=opinion.comment)
+def _is_as_sent(answer: Answer, opinion: Opinion) -> bool:
+    """Whether nobody has edited the mark since it was taken. A flag is no edit."""
+    return dataclasses.replace(answer.hand_mark, is_flagged=opinion.mark.is_flagged) == opinion.mark
 
 
 def _disagreement(answer: Answer, mark: HandMark, marker: str) -> str:
@@ -130,4 +131,6 @@ def _disagreement(answer: Answer, mark: HandMark, marker: str) -> str:
         return f"{marker} gave {theirs:g}, but the mark has since been taken away."
     other = answer.marking.marker or "someone else"
     lines = ", for other rubric lines" if theirs == standing else ""
-    return f"{marker} gave {theirs:g} and {other} gave {standing:g}{lines}. The second stands."
+    if other == marker:
+        return f"{marker} now gives {theirs:g}, but their {standing:g} has been edited, and stands."
+    return f"{marker} gave {theirs:g} and {other} gave {standing:g}{lines}. {other}'s stands."

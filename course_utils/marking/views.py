@@ -8,7 +8,8 @@ from markupsafe import Markup
 from course_utils.course.folder import Course
 from course_utils.course.marks import Mark
 from course_utils.course.rubrics import question_text, rubric_of
-from course_utils.gradebook.hand_marks import Answer, HandMark
+from course_utils.gradebook.hand_marks import Answer
+from course_utils.gradebook.markings import HandMark
 from course_utils.gradebook.ticks import carry_over, starting_points
 from course_utils.marking.notebook_view import Censor, graded_cells, outputs_html
 from course_utils.marking.piles import Pile, likeness, mark_of, needs_notebook
@@ -150,8 +151,8 @@ def _other_opinions(answer: Answer) -> list[Json]:
     """Marks that assistants sent for this answer, and that are not the one which stands."""
     marking, opinions = answer.marking, []
     for marker, sent in marking.opinions.items() if marking.basis == answer.basis else ():
-        mark = HandMark(sent.judged, sent.score, comment=sent.comment)
-        is_recorded = answer.is_scored_as(mark) and sent.comment in answer.hand_mark.comment
+        mark = sent.mark
+        is_recorded = answer.is_scored_as(mark) and mark.comment in answer.hand_mark.comment
         if not is_recorded:
             opinions.append({"marker": marker, "mark": _hand_mark(answer, mark)})
     return opinions
