@@ -28,6 +28,7 @@ COMMANDS: dict[str, list[Any]] = {
         setup.init,
         setup.update,
         teaching.build,
+        lateness.due,
         learning.handout,
         lms.gradescope,
     ],

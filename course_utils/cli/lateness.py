@@ -1,6 +1,6 @@
-"""Commands about one student's late work."""
+"""Commands about due dates and late work."""
 
-from datetime import timedelta
+from datetime import UTC, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +12,41 @@ if TYPE_CHECKING:
     from course_utils.gradebook.connection import Gradebook
 
 StudentId = Annotated[str, typer.Argument(help="The student's id.")]
+
+
+def due(
+    lab: LabName,
+    when: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[WHEN]", help="Such as 2027-03-01 17:00. Default: show it."),
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Leave it with no due date.")] = False,
+) -> None:
+    """Set a lab's due date."""
+    from course_utils.course.due_dates import in_words, read_due_date
+    from course_utils.gradebook import lateness
+    from course_utils.gradebook.assignments import add_assignment
+    from course_utils.gradebook.database import open_gradebook
+    from course_utils.gradebook.results import read_standing
+
+    if when and remove:
+        raise CourseError("Give either a date or --remove.")
+    course = Course.find()
+    name = course.one_lab(lab)
+    typed = read_due_date(" ".join(when)) if when else None
+    if typed or remove:
+        in_utc = typed.astimezone(UTC).replace(tzinfo=None) if typed else None
+        with open_gradebook(course) as gradebook, gradebook.transaction():
+            add_assignment(course, gradebook, name)
+            lateness.set_due_date(gradebook, name, in_utc)
+            results = read_standing(course, gradebook, name).results
+            lateness.store_policy_penalties(gradebook, name, results)
+    if typed and typed.tzinfo:
+        say(f"{name} is due on {in_words(typed)}.")
+    elif local := lateness.local_due_dates(course).get(name):
+        say(f"{name} is due on {in_words(local)}, in this computer's time zone.")
+    else:
+        say(f"{name} has no due date.")
 
 
 def extend(

@@ -4,7 +4,6 @@ from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 import typer
 
@@ -33,6 +32,7 @@ def collect(
     ] = None,
 ) -> None:
     """Take an LMS download or a folder into submitted/."""
+    from course_utils.course.due_dates import read_zone
     from course_utils.lms.intake.collect import collect
     from course_utils.lms.intake.fates import Fate
     from course_utils.lms.rosters.reading import read_roster
@@ -40,7 +40,8 @@ def collect(
 
     course = Course.find()
     name = course.one_lab(lab)
-    found = collect(course, name, path, read_roster(roster) if roster else None, _zone(timezone))
+    zone = read_zone(timezone) if timezone else None
+    found = collect(course, name, path, read_roster(roster) if roster else None, zone)
     for fate in Fate:
         lines = [
             f"{fate:<11}{file.path}: {file.detail}" for file in found.files if file.fate is fate
@@ -51,8 +52,8 @@ def collect(
     files = ", ".join(f"{counts[fate]} {fate}" for fate in Fate)
     say(f"\n{name} ({found.lms}). Students: {len(found.students)}. Files: {files}.")
     if found.timed:
-        zone = timezone or "this computer's time zone; --timezone names another"
-        say(f"Times were read in {zone}.")
+        local = "this computer's time zone; --timezone names another"
+        say(f"Times were read in {timezone or local}.")
     if found.by_name:
         say(f"Recognised from earlier by name alone: {', '.join(found.by_name)}")
     if found.unlisted:
@@ -114,13 +115,6 @@ def gradescope(lab: LabName) -> None:
 
     course = Course.find()
     say(shown(write_autograder(course, course.one_lab(lab))))
-
-
-def _zone(name: str | None) -> ZoneInfo | None:
-    try:
-        return ZoneInfo(name) if name else None
-    except (KeyError, ValueError, OSError):
-        raise CourseError(f"{name!r} is not a time zone. Name one like Europe/London.") from None
 
 
 def _finish(problems: list[str], failed: bool = False) -> None:

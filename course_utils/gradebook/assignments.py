@@ -22,10 +22,15 @@ MARKED = """
 """
 
 
+def add_assignment(course: Course, gradebook: Gradebook, name: str) -> str:
+    """The id of a lab's row, which is added if it is missing."""
+    gradebook.put("course", {"id": course.id})
+    return gradebook.put("assignment", {"name": name}, course_id=course.id)
+
+
 def update_assignment(course: Course, gradebook: Gradebook, lab: Lab, discard_marks: bool) -> None:
     """Add, change and remove cells. Those that stay keep their marks and comments."""
-    gradebook.put("course", {"id": course.id})
-    assignment = gradebook.put("assignment", {"name": lab.name}, course_id=course.id)
+    assignment = add_assignment(course, gradebook, lab.name)
     kept = set()
     for skeleton in lab.notebooks:
         key = {"assignment_id": assignment, "name": skeleton.name}

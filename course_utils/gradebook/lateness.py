@@ -1,10 +1,11 @@
 """Due dates, extensions and late penalties, kept where nbgrader keeps them."""
 
 import dataclasses
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.connection import EPOCH, Gradebook, read_time, stored_time
+from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.entries import Entry, read_stored, save_entry
 from course_utils.gradebook.records import Result
 
@@ -14,8 +15,18 @@ def due_date(gradebook: Gradebook, lab: str) -> datetime | None:
     return read_time(rows[0]["duedate"]) if rows else None
 
 
-def set_due_date(gradebook: Gradebook, lab: str, due: datetime) -> None:
-    gradebook.run("UPDATE assignment SET duedate = ? WHERE name = ?", stored_time(due), lab)
+def local_due_dates(course: Course) -> dict[str, datetime]:
+    """By lab, in this computer's zone."""
+    if not course.gradebook.exists():
+        return {}
+    with read_gradebook(course) as gradebook:
+        dates = {lab: due_date(gradebook, lab) for lab in course.lab_names()}
+    return {lab: due.replace(tzinfo=UTC).astimezone() for lab, due in dates.items() if due}
+
+
+def set_due_date(gradebook: Gradebook, lab: str, due: datetime | None) -> None:
+    """`due` is in UTC, with no zone attached. None removes the date."""
+    gradebook.run("UPDATE assignment SET duedate = ? WHERE name = ?", due and stored_time(due), lab)
 
 
 def add_policy_penalties(course: Course, results: list[Result]) -> None:
@@ -59,11 +70,12 @@ def extend(course: Course, gradebook: Gradebook, lab: str, student: str, by: tim
     """Give a student this long past the due date, in place of any earlier extension."""
     known = {known.id for known in gradebook.students()}.union(course.submitters(lab))
     if student not in known:
-        raise CourseError(f"There is no student {student!r}. `course export` lists their ids.")
-    if due_date(gradebook, lab) is None:
         raise CourseError(
-            f"{lab} has no due date. Set one: nbgrader db assignment add {lab} --duedate=..."
+            f"There is no student {student!r}. `course export` lists their ids, and "
+            f"`course collect {lab} --roster FILE` enrols those who have handed nothing in."
         )
+    if due_date(gradebook, lab) is None:
+        raise CourseError(f"{lab} has no due date. Set one with `course due {lab} WHEN`.")
     with gradebook.transaction():
         key = {"id": gradebook.submission_id(lab, student)}
         extension = stored_time(EPOCH + by) if by else None

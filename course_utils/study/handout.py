@@ -33,7 +33,7 @@ packages = ["course_utils"]
 def write_handout(course: Course, names: list[str]) -> Path:
     """Verify and release the labs, then pack them."""
     labs = [built.lab for built in build(course, names)]
-    welcome = Cell("welcome", "markdown", f"{WELCOME}\n\n{contents(labs)}")
+    welcome = Cell("welcome", "markdown", f"{WELCOME}\n\n{contents(course, labs)}")
     files = {
         "pyproject.toml": _project().encode(),
         f"labs/{START_PAGE}": serialise([welcome], labs[0].notebooks[0].metadata).encode(),

@@ -6,9 +6,11 @@ from urllib.parse import quote
 
 from IPython.display import Markdown, display
 
-from course_utils.course.folder import CourseError
+from course_utils.course.due_dates import in_words
+from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
+from course_utils.gradebook.lateness import local_due_dates
 from course_utils.notebooks.cells import Cell, Unreadable, parse, serialise
 from course_utils.sandbox.outputs import display_output
 from course_utils.study.progress import measure, next_step
@@ -28,13 +30,15 @@ from course_utils.study.start_page import show_progress
 show_progress()"""
 
 
-def contents(labs: list[Lab], progress: list[str] | None = None) -> str:
-    """The labs in order, in Markdown, with the goals and the time that each one's opening gives."""
+def contents(course: Course, labs: list[Lab], progress: list[str] | None = None) -> str:
+    """The labs in order, in Markdown, with each one's due date and its opening's goals and time."""
+    due = local_due_dates(course)
     parts = []
     for position, lab in enumerate(labs):
         notebook = lab.notebooks[0]
         opening = next((cell.source for cell in notebook.cells if cell.kind == "markdown"), "")
         facts = re.findall(r"\*\*Time:\*\* ([^.\n]+)", opening)
+        facts += [f"Due {in_words(due[lab.name])}"] if lab.name in due else []
         facts += [f"**{progress[position]}**"] if progress else []
         goals = re.findall(r"able to:\n\n((?:- .*\n?)+)", opening)
         link = quote(f"{lab.name}/{notebook.name}.ipynb")
@@ -65,4 +69,4 @@ def show_progress() -> None:
 def _progress_page(workspace: Workspace) -> str:
     progress = measure(workspace)
     summaries = [lab.summary for lab in progress]
-    return f"> {next_step(progress)}\n\n{contents(workspace.labs, summaries)}"
+    return f"> {next_step(progress)}\n\n{contents(workspace.course, workspace.labs, summaries)}"
