@@ -8,8 +8,8 @@ from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment
 from course_utils.course.recognising import Copy, Recogniser
 from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
+from course_utils.grading.judging import judge_notebook, judged_notebook
 from course_utils.grading.kinds.question import Keys, Work
-from course_utils.grading.marking import mark_notebook, marked_notebook
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.keys import Key
@@ -62,10 +62,10 @@ class Assessor:
                 skeleton, repaired[skeleton.name], given, extras, folders[skeleton.name]
             )
             with contextlib.closing(work.run):
-                mark_notebook(work, self.course.options.skip_display_cells)
+                judge_notebook(work, self.course.options.skip_display_cells)
             assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
             assessment.notes += work.run.notes
-            assessment.notebooks[skeleton.name] = marked_notebook(work, assessment.notes)
+            assessment.notebooks[skeleton.name] = judged_notebook(work, assessment.notes)
         return assessment
 
     def _work(

@@ -1,4 +1,4 @@
-"""Marking one notebook: run it from top to bottom, then give each item its mark in turn."""
+"""Judging one notebook: run it from top to bottom, then give each item its mark in turn."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ from course_utils.notebooks.syntax import syntax
 from course_utils.sandbox.outputs import Output, display_output, error_output, result_output
 
 
-def mark_notebook(work: Work, skip_display_cells: bool) -> None:
+def judge_notebook(work: Work, skip_display_cells: bool) -> None:
     """Fill in `work.marks`."""
     questions = {item.grade_id: KINDS[item.kind](item, work) for item in work.run.skeleton.items}
     _run_cells(work, questions, skip_display_cells)
@@ -27,7 +27,7 @@ def mark_notebook(work: Work, skip_display_cells: bool) -> None:
     _note_missing_libraries(work)
 
 
-def marked_notebook(work: Work, notes: list[str]) -> str:
+def judged_notebook(work: Work, notes: list[str]) -> str:
     """The executed notebook, with its hidden tests, for the formgrader."""
     skeleton = work.run.skeleton
     marks = {item.grade_id: mark for item, mark in work.marks.items()}
