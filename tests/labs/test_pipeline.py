@@ -1,5 +1,6 @@
 """Every lab is built, and its mistakes are handed in and graded, as in a real course."""
 
+import ast
 import shutil
 from collections import defaultdict
 
@@ -70,11 +71,18 @@ def test_every_declared_mistake_loses_points_and_is_named(built, lab):
     assert losses(built, lab, students) == expected
 
 
+def chained_answers(lab):
+    """The source of each right answer that calls an earlier one. The solutions call none."""
+    path = lab / "private" / "chained_answers.py"
+    statements = ast.parse(path.read_text("utf-8")).body if path.exists() else []
+    functions = [each for each in statements if isinstance(each, ast.FunctionDef)]
+    return {function.name: ast.unparse(function) for function in functions}
+
+
 def test_one_mistake_costs_once(built, lab):
-    """Each function is wrong in turn, beside solutions that may call it."""
-    students = {
-        name: {name: next(iter(mistakes.values()), f"def {name}(*inputs):\n    return 0")}
-        for name, mistakes in mistakes_of(lab).items()
-    }
+    students = {}
+    for name, mistakes in mistakes_of(lab).items():
+        wrong = next(reversed(mistakes.values()), f"def {name}(*inputs):\n    return 0")
+        students[name] = chained_answers(lab) | {name: wrong}
     lost = {student: list(found) for student, found in losses(built, lab, students).items()}
     assert lost == {name: [name] for name in students}
