@@ -1,19 +1,33 @@
-"""A learner and a marker, in Chromium. Set CHROMIUM if it is not on PATH."""
+"""A learner in JupyterLab and a marker in the formgrader, in Chromium."""
 
 import contextlib
 import csv
+import getpass
 import json
 import os
 import shutil
 import socket
 import subprocess
 import sys
-import time
+import threading
 
 import pytest
 
+from tests.browsing import chromium, window
 from tests.edits import add
-from tests.support import LAB, RIGHT_BIAS, WRONG_BIAS, command, grade, mark_by_hand, solved, submit
+from tests.support import (
+    LAB,
+    RIGHT_BIAS,
+    ROOT,
+    WRONG_BIAS,
+    command,
+    grade,
+    make_course,
+    mark_by_hand,
+    results,
+    solved,
+    submit,
+)
 
 pytestmark = pytest.mark.browser
 
@@ -21,14 +35,13 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false"},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+# The tiny lab has no slider.
+SHIPPED = "06-bias-variance"
 
 
 @contextlib.contextmanager
 def browsing(course, action):
-    """The page that `course <action>` opens. Asking for anything from elsewhere fails the test."""
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=60_000)
+    """The page that `course <action> -- <JupyterLab's options>` opens."""
     home = course.root.parent / "jupyter"
     for name, values in SETTINGS.items():
         path = home / "lab" / "user-settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
@@ -43,24 +56,17 @@ def browsing(course, action):
         [sys.executable, "-m", "course_utils", action, "--", *options],
         cwd=course.root,
         env=environment,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     try:
-        while server.poll() is None:
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.2)
-        with sync_playwright() as playwright:
-            chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
-            page = playwright.chromium.launch(executable_path=chromium).new_page()
-            page.set_default_timeout(60_000)
-            address, outside = f"http://127.0.0.1:{port}", []
-            page.route(
-                lambda url: not url.startswith(address),
-                lambda route: outside.append(route.request.url) or route.abort(),
-            )
-            page.goto(f"{address}/?token=test")
+        with chromium() as browser, window(browser) as tabs:
+            # The address that it prints is the one that it would open.
+            address = next(line for line in server.stderr if "//127.0.0.1" in line).split()[-1]
+            threading.Thread(target=sys.stderr.writelines, args=[server.stderr]).start()
+            page = tabs.new_page()
+            page.goto(address.replace("token=...", "token=test"))
             yield page
-            assert outside == []
     finally:
         server.terminate()
         server.wait()
@@ -72,7 +78,7 @@ def open_lab(page, title):
 
     def starts_the_kernel(reply):
         sent = reply.request.post_data or ""
-        return "/api/sessions" in reply.url and reply.request.method == "POST" and LAB in sent
+        return "/api/sessions" in reply.url and reply.request.method == "POST" and SHIPPED in sent
 
     # The indicator also reads "idle" before a kernel has been asked for, so it is not enough.
     with page.expect_response(starts_the_kernel):
@@ -81,11 +87,13 @@ def open_lab(page, title):
     expect(lab.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]')).to_be_visible()
 
 
-def test_a_learner_is_told_their_mistake_and_moves_a_slider(course):
+def test_a_learner_is_told_their_mistake_and_moves_a_slider(tmp_path):
     from playwright.sync_api import expect
 
+    course = make_course(tmp_path / "course", [SHIPPED])
+    shutil.copytree(ROOT / "release" / SHIPPED, course.release / SHIPPED)
     with browsing(course, "study") as page:
-        expect(page.get_by_text(f"Next: start {LAB}.")).to_be_visible()
+        expect(page.get_by_text(f"Next: start {SHIPPED}.")).to_be_visible()
         open_lab(page, "Lab 6: Bias and variance")
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
@@ -124,32 +132,106 @@ def test_a_mark_given_in_the_formgrader_reaches_the_export(course):
     )
     submit(course, "ada", notebook)
     grade(course)
-    for grade_id in ("read-the-table", "what-changed"):
-        mark_by_hand(course, "ada", grade_id, 0)
+    mark_by_hand(course, "ada", "what-changed", 0)
 
     with browsing(course, "mark") as page:
-        for link in (LAB, "bias-variance", "Submission #1"):
-            page.get_by_role("link", name=link, exact=True).click()
+        open_submission(page, LAB, "tiny", "Submission #1")
         response = page.locator(".nbgrader_cell", has=page.locator("#two-biases"))
         expect(response.locator(".guide")).to_contain_text("Rubric")
         expect(response.locator("math").first).to_be_visible()
         expect(response).to_contain_text(script)
-        page.wait_for_load_state("networkidle")
-        page.locator("#two-biases").fill("2.5")
-        with page.expect_response(lambda reply: reply.request.method == "PUT"):
-            page.locator("#two-biases").blur()
+        try_the_shortcuts(page)
+        save_over_a_dropped_connection(page, course)
         assert page.evaluate("window.ran") is None
 
+        page.locator("#two-biases").focus()
+        page.keyboard.press("Control+.")
+        open_submission(page, "Submission #1")
+        link = page.locator(".live-notebook a").first.get_attribute("href")
+        root = page.url.partition("/formgrader")[0]
+        assert "/login" not in page.request.get(root + link).url
+
         # What the Autograde button sends. The mark must survive it.
+        url = f"{root}/formgrader/api/submission/{LAB}/ada/autograde"
         token = {"Authorization": "token test"}
-        url = (
-            page.url.partition("/formgrader")[0] + f"/formgrader/api/submission/{LAB}/ada/autograde"
-        )
         reply = page.request.post(url, headers=token, timeout=120_000).json()
         assert reply["success"]
         assert "1 run" in reply["log"]
+        assert command(course.root, "export", "6", "--output", "grades.csv").returncode == 0
+        with (course.root / "grades.csv").open(encoding="utf-8-sig") as file:
+            [row] = csv.DictReader(file)
+        assert float(row["score"]) == 10.5
 
-    assert command(course.root, "export", "6", "--output", "grades.csv").returncode == 0
-    with (course.root / "grades.csv").open(encoding="utf-8-sig") as file:
-        [row] = csv.DictReader(file)
-    assert float(row["score"]) == 20.5
+        save_to_a_changed_answer(page, course)
+        submit(course, "ada", "{damaged")
+        grade(course)
+        page.reload()
+        expect(page.locator("body")).to_contain_text("cut short or damaged")
+        assert page.request.get(page.url.partition("?")[0] + "next").ok
+
+
+def open_submission(page, *links):
+    for link in links:
+        page.get_by_role("link", name=link, exact=True).click()
+    wait_for_the_rows(page)
+
+
+def wait_for_the_rows(page):
+    page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments.loaded")
+
+
+def try_the_shortcuts(page):
+    from playwright.sync_api import expect
+
+    page.locator("#two-biases").focus()
+    page.keyboard.press("Tab")
+    expect(page.locator("#two-biases_extra_credit")).to_be_focused()
+    page.keyboard.press("Control+Shift+F")
+    expect(page.locator("#statusmessage")).to_have_text("Submission flagged")
+    page.locator(".help").click()
+    expect(page.locator("#help-dialog")).to_contain_text("Flag the submission")
+    page.locator("#help-dialog .btn").click()
+    expect(page.locator("#help-dialog")).to_have_count(0)
+
+
+def fill(page, box, text):
+    page.locator(box).fill(text)
+    page.locator(box).blur()
+
+
+def save_over_a_dropped_connection(page, course):
+    from playwright.sync_api import expect
+
+    page.context.set_offline(True)
+    fill(page, "#two-biases", "2")
+    fill(page, "#two-biases", "2.5")
+    fill(page, "#two-biases-comment", "Nearly.")
+    expect(page.locator("#unsaved")).to_contain_text("Not saved yet")
+    with page.expect_response("**/api/comment/*"):
+        page.context.set_offline(False)
+    expect(page.locator("#unsaved")).to_be_hidden()
+    saved = results(course)["ada"].scores[-1]
+    assert (saved.points, saved.comment, saved.marker) == (2.5, "Nearly.", getpass.getuser())
+
+
+def save_to_a_changed_answer(page, course):
+    from playwright.sync_api import expect
+
+    mark_by_hand(course, "ada", "what-changed", 1)
+    submit(course, "ada", solved(course, **{"two-biases": "Yes.", "bias": WRONG_BIAS}))
+    grade(course)
+    fill(page, "#what-changed", "3")
+    expect(page.locator("#unsaved")).to_contain_text("marked elsewhere")
+    fill(page, "#two-biases", "3")
+    expect(page.locator("#unsaved")).to_contain_text("The answer has changed")
+    scores = {score.item.grade_id: score.points for score in results(course)["ada"].scores}
+    assert (scores["what-changed"], scores["two-biases"]) == (1, None)
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    wait_for_the_rows(page)
+    expect(page.locator("#bias-test")).to_have_attribute("placeholder", "0")
+    expect(page.get_by_text("The marks above wait for you")).to_be_visible()
+    with page.expect_response("**/api/grade/*"):
+        page.get_by_role("button", name="Resolve").click()
+    assert results(course)["ada"].scores[-1].points == 2.5

@@ -35,11 +35,11 @@ def guard_formgrader(roots: Collection[Path]) -> None:
     def wrap(handler_class: Any, name: str, ours: Method) -> None:
         stock = getattr(handler_class, name)
 
-        def method(handler: Any, *arguments: Any) -> Any:
+        def method(handler: Any, *arguments: Any, **named: Any) -> Any:
             # nbgrader's own method turns away a visitor who is not logged in.
             if handler.current_user and Path(handler.coursedir.root).resolve() in roots:
-                return ours(handler, stock, *arguments)
-            return stock(handler, *arguments)
+                return ours(handler, stock, *arguments, **named)
+            return stock(handler, *arguments, **named)
 
         setattr(handler_class, name, method)
 
@@ -74,10 +74,10 @@ def _show_submission(handler: Any, stock: Method, id: str) -> None:
         handler.write(f"<script>const BASES = {htmlsafe_json_dumps(bases)};\n{script}</script>")
 
 
-def _go_on(handler: Any, stock: Method, id: str, action: str) -> None:
+def _go_on(handler: Any, stock: Method, submission_id: str, action: str) -> None:
     """A submission that has lost its notebook has no next one."""
-    if (place := _place(handler, id)) is None or _has_notebook(*place):
-        stock(handler, id, action)
+    if (place := _place(handler, submission_id)) is None or _has_notebook(*place):
+        stock(handler, submission_id, action)
     else:
         _, lab, _, notebook = place
         handler.redirect(_list_address(handler, lab, notebook))

@@ -21,21 +21,24 @@ function openFinder() {
 function find() {
   const { question } = state;
   const wanted = $("search").value.trim().toLowerCase();
-  const rows = [];
-  for (const pile of question.piles) {
-    if (rows.length >= MOST_FOUND) break;
-    pile.text ??= element("template", { innerHTML: pile.html }).content.textContent;
-    const tags = [pile.mark.is_flagged && "flagged", needsMarker(question, pile) && "unmarked"];
-    const text = [...tags.filter(Boolean), pile.text, pile.mark.comment].join(" · ");
-    const named = pile.members.filter(({ name }) => wanted && name?.toLowerCase().includes(wanted));
-    rows.push(...named.map((member) => foundRow(pile, `${member.name} · ${text}`, member)));
-    if (!named.length && text.toLowerCase().includes(wanted)) rows.push(foundRow(pile, text));
-  }
-  $("found").replaceChildren(...(rows.length ? rows.slice(0, MOST_FOUND) : ["Nothing fits."]));
+  const fits = (text = "") => text.toLowerCase().includes(wanted);
+  const byName = question.piles.flatMap((pile) =>
+    pile.members.filter(({ name }) => wanted && fits(name)).map((member) => [pile, member]),
+  );
+  const byWords = question.piles.filter((pile) => fits(summary(pile))).map((pile) => [pile]);
+  const rows = [...byName, ...byWords].slice(0, MOST_FOUND).map((found) => foundRow(...found));
+  $("found").replaceChildren(...(rows.length ? rows : ["Nothing fits."]));
+}
+
+function summary(pile) {
+  pile.text ??= element("template", { innerHTML: pile.html }).content.textContent;
+  const tags = [pile.mark.is_flagged && "flagged", needsMarker(state.question, pile) && "unmarked"];
+  return [...tags, pile.text, pile.mark.comment].filter(Boolean).join(" · ");
 }
 
 /** A student who is found by name is marked apart from any who gave the same answer. */
-function foundRow(pile, text, member) {
+function foundRow(pile, member) {
+  const text = member ? `${member.name} · ${summary(pile)}` : summary(pile);
   const onclick = () => {
     $("finder").close();
     if (member) {
@@ -116,5 +119,5 @@ $("signing").onsubmit = () => {
 };
 
 for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 }
