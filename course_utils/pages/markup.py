@@ -50,7 +50,7 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def markdown(text: str, own: bool = False) -> Markup:
+def markdown(text: str) -> Markup:
     """Markdown as Jupyter shows it. A tag that would be unsafe, or is no tag, is shown as typed."""
     # By placeholder: what was typed, and what is shown.
     kept: dict[str, tuple[str, str]] = {}

@@ -167,6 +167,8 @@ def test_wrong_fits_share_a_signature_only_if_they_are_the_same(assess, work):
     fits = [f"return smf.ols('{terms}', table).fit()" for terms in ("y ~ 1", "y~1", "y ~ x - 1")]
     first, same, other = (assess(work(fit=fit))[0]["fit-test"].signature for fit in fits)
     assert first == same != other
+    unfitted = assess(work(fit="return smf.ols('y ~ 1', table)"))[0]["fit-test"]
+    assert (unfitted.score, unfitted.signature) == (0, "")
 
 
 def test_a_function_that_is_wrong_too_gets_its_own_diagnosis(assess, work):

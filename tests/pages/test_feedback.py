@@ -13,6 +13,7 @@ from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.lateness import extend
 from course_utils.gradebook.standings import final_results
 from course_utils.gradebook.ticks import Tick
+from course_utils.marking.saving import tick
 from course_utils.pages.feedback import write_feedback
 from tests.pages.reading import SCRIPTS, is_inert, parsed, words
 from tests.support import (
@@ -106,9 +107,9 @@ def test_model_answers_are_shown_if_the_instructor_chooses(course, monkeypatch):
 def test_a_written_answer_has_its_question_and_the_points_met_and_missed(course):
     [notebook] = final_results(course, LAB).lab.notebooks
     first, second = rubric_of(notebook, notebook.items[2]).lines
-    ticks = (Tick(first, False), Tick(second, True))
-    text = words(page_with(course, "what-changed", points=1, ticks=ticks))
-    assert "What changes when the model grows? It is σ2." in text
+    tick(course, LAB, "mal", "what-changed", [1])
+    text = words(page(course, "mal"))
+    assert "What changes when the model grows? <script>" in text
     assert f"✗ Missed {first.feedback} 0 / 2 ✓ Met {second.feedback} 1 / 1" in text
     assert "overfit" not in text
 

@@ -14,7 +14,7 @@ from course_utils.grading.kinds.question import NOT_STARTED, Question
 from course_utils.grading.running import Runner
 from course_utils.grading.stand_ins import Session
 from course_utils.lab.calls import Outcome
-from course_utils.lab.values import encode
+from course_utils.lab.values import encode, opaque_types
 from course_utils.notebooks.dependencies import Needs
 from course_utils.sandbox.watched import Stopped
 
@@ -161,6 +161,8 @@ def _advice(mark: Mark) -> str:
 
 
 def _signature(outcomes: list[Outcome]) -> str:
-    text = json.dumps([o.failure.kind if o.failure else encode(o.value) for o in outcomes])
-    plain = re.sub(r'"(array|list|tuple|series)"', "", text)
+    results = [o.failure.kind if o.failure else encode(o.value) for o in outcomes]
+    if any(opaque_types(["list", *results])):
+        return ""  # Two objects that cannot be looked into may differ in any way.
+    plain = re.sub(r'"(array|list|tuple|series)"', "", json.dumps(results))
     return digest(re.sub(r"-?\d+\.\d+(e[-+]\d+)?", lambda m: f"{float(m[0]):.5g}", plain))[:12]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from course_utils.course.rubrics import read_rubric
 from course_utils.notebooks.skeleton import Item, Skeleton
 from course_utils.pages.similar.phrases import Phrase, phrases, shape
 
@@ -19,7 +20,9 @@ MAX_READ = 10_000
 MOST_HOLDERS = 50
 # Below this many students, even a phrase that only two have is not wholly rare.
 LARGE_CLASS = 100
-FEWEST_PASTED, MOSTLY = 40, 0.6
+VARIED = 0.75
+# An answer is pasted if it has this many of the model's phrases, and they are most of either text.
+FEWEST_PASTED, MOST = 40, 0.6
 PICTURE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")
 DOCSTRING = re.compile(r'\n *""".*?"""', re.DOTALL)
 
@@ -36,7 +39,7 @@ class Comparison:
         cell = next(cell for cell in notebook.cells if cell.grade_id == item.answer_id)
         self.item, self.is_prose = item, cell.kind != "code"
         docstrings = DOCSTRING.findall(cell.source)
-        answers = [*answers, notebook.model_answer(item.answer_id)]
+        answers = [*answers, read_rubric(notebook.model_answer(item.answer_id)).model_answer]
         self.texts = [_own_part(answer, docstrings) for answer in answers]
 
         # Whatever the lesson itself says is there for anyone to repeat.
@@ -47,8 +50,10 @@ class Comparison:
         self.shapes = [shape(text, self.is_prose) for text in self.texts]
         self.shape_holders = Counter(filter(None, self.shapes[:-1]))
 
-        # Code is often identical by nature. Prose is not, so its copies must not make it common.
-        counted = set(self.phrases) if self.is_prose else self.phrases
+        # Where most answers differ, the copies of one must not make its wording seem common.
+        written = list(filter(None, self.phrases))
+        is_varied = self.is_prose and len(set(written)) >= VARIED * len(written)
+        counted = set(written) if is_varied else written
         self.holders = Counter(phrase for answer in counted for phrase in answer)
 
     @cached_property
@@ -83,11 +88,12 @@ class Comparison:
         Rarity is no guide here, since half of a class may have found the model answers.
         """
         *answers, model = self.phrases
-        return {
-            row: len(answer & model)
-            for row, answer in enumerate(answers)
-            if self.is_prose and len(answer & model) >= max(FEWEST_PASTED, MOSTLY * len(answer))
-        }
+        pasted = {}
+        for row, answer in enumerate(answers if self.is_prose else []):
+            count = len(answer & model)
+            if count >= max(FEWEST_PASTED, MOST * min(len(answer), len(model))):
+                pasted[row] = count
+        return pasted
 
     def weight(self, row: int, other: int) -> float:
         if other == len(self.texts) - 1 and row in self.pasted:

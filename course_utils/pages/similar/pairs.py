@@ -35,7 +35,8 @@ class Bar(NamedTuple):
 
 PROSE = Bar(weight=25, share=0.15, times_usual=3)
 # Honest students agree on a rare way to write a function more often than on a rare sentence.
-CODE = Bar(weight=40, share=0.25, times_usual=3, quantile=0.75)
+ALL_CODE = Bar(weight=40, share=0.25, times_usual=3, quantile=0.75)
+ONE_FUNCTION = Bar(weight=50, share=0.5, times_usual=3, quantile=0.75)
 # Evidence leaves out an answer that weighs less than this share of the pair's weightiest.
 WORTH_SHOWING = 0.2
 
@@ -69,7 +70,8 @@ def similar_work(lab: Lab, results: list[Result]) -> list[Pair]:
 
     # One answer may be copied closely, or all of them loosely.
     searches = [_sharing_phrases([comparison], PROSE) for comparison in prose]
-    searches += [_sharing_phrases(prose, PROSE), _sharing_phrases(code, CODE)]
+    searches += [_sharing_phrases([comparison], ONE_FUNCTION) for comparison in code]
+    searches += [_sharing_phrases(prose, PROSE), _sharing_phrases(code, ALL_CODE)]
     searches += [_agreeing_throughout(code), _agreeing_throughout(comparisons)]
     found = {rows for links in searches for rows in _fewest_links(links, len(results))}
 
@@ -141,7 +143,7 @@ def _evidence(comparisons: list[Comparison], weights: list[float], rows: Rows) -
     for found, weight in sorted(zip(comparisons, weights, strict=True), key=lambda pair: -pair[1]):
         is_same = found.shapes[first] == found.shapes[second]
         same_for = found.shape_holders[found.shapes[first]] if is_same else 0
-        if weight >= WORTH_SHOWING * max(weights) or found.same[rows]:
+        if weight >= WORTH_SHOWING * max(weights):
             sides = (found.pieces(first, second), found.pieces(second, first))
             evidence.append(Evidence(found.item, found.is_prose, sides, same_for))
     return evidence
