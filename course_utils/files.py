@@ -68,6 +68,10 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def write_zip(path: Path, files: Mapping[str, str | bytes], scripts: Collection[str] = ()) -> None:
+    write_whole(path, zipped(files, scripts))
+
+
+def zipped(files: Mapping[str, str | bytes], scripts: Collection[str] = ()) -> bytes:
     """A zip whose `scripts` are executable, on whichever system it is made."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in files.items():
@@ -75,4 +79,4 @@ def write_zip(path: Path, files: Mapping[str, str | bytes], scripts: Collection[
             entry.create_system = UNIX
             entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_whole(path, buffer.getvalue())
+    return buffer.getvalue()

@@ -3,16 +3,19 @@
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from course_utils.cli.printing import AnyLab, LabName, problem, say, shown
 from course_utils.course.folder import Course, CourseError
 
+if TYPE_CHECKING:
+    from course_utils.lms.intake.collect import Collected
+
 RosterFile = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Canvas's gradebook export or Moodle's grading worksheet."),
+    typer.Option(metavar="FILE", help="A gradebook export, or Moodle's grading worksheet."),
 ]
 
 
@@ -20,28 +23,47 @@ class Destination(StrEnum):
     CSV = "csv"
     CANVAS = "canvas"
     MOODLE = "moodle"
+    BLACKBOARD = "blackboard"
+    BRIGHTSPACE = "brightspace"
 
 
 def collect(
     lab: LabName,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="An LMS's zip, or a folder.")],
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[PATH]", help="An LMS's zip, or a folder.")
+    ] = None,
     roster: RosterFile = None,
     timezone: Annotated[
         str | None,
         typer.Option(metavar="ZONE", help="Of the LMS's times. Default: this computer's."),
     ] = None,
 ) -> None:
-    """Take an LMS download or a folder into submitted/."""
+    """Take an LMS download or a folder into submitted/, and enrol a roster's students."""
     from course_utils.course.due_dates import read_zone
     from course_utils.lms.intake.collect import collect
-    from course_utils.lms.intake.fates import Fate
+    from course_utils.lms.intake.enrolling import enrol
     from course_utils.lms.rosters.reading import read_roster
-    from course_utils.lms.senders import Lms
 
     course = Course.find()
     name = course.one_lab(lab)
+    if not (path or roster):
+        raise CourseError("Name a download, or a --roster whose students to enrol.")
+    sheet = read_roster(roster) if roster else None
     zone = read_zone(timezone) if timezone else None
-    found = collect(course, name, path, read_roster(roster) if roster else None, zone)
+    found = collect(course, name, path, sheet, zone) if path else None
+    enrolled = enrol(course, name, sheet) if sheet else []
+    if found:
+        _list_files(name, found, timezone, has_roster=bool(sheet))
+    if enrolled or not found:
+        say(f"Enrolled from the roster: {', '.join(enrolled) or 'nobody new'}")
+    if found:
+        _finish(found.doubts, failed=found.has_refusals)
+
+
+def _list_files(name: str, found: "Collected", timezone: str | None, has_roster: bool) -> None:
+    from course_utils.lms.intake.fates import Fate
+    from course_utils.lms.senders import Lms
+
     for fate in Fate:
         lines = [
             f"{fate:<11}{file.path}: {file.detail}" for file in found.files if file.fate is fate
@@ -58,9 +80,8 @@ def collect(
         say(f"Recognised from earlier by name alone: {', '.join(found.by_name)}")
     if found.unlisted:
         say(f"Not in the roster, so it adds no name or time: {', '.join(found.unlisted)}")
-    if found.lms is Lms.MOODLE and not roster:
+    if found.lms is Lms.MOODLE and not has_roster:
         say("Moodle's zip has no times, emails or groups. --roster takes them from its worksheet.")
-    _finish(found.doubts, failed=bool(counts[Fate.REFUSED]))
 
 
 def export(
@@ -86,7 +107,7 @@ def export(
 
     course = Course.find(outdated_too=True)
     if to is Destination.CSV and (roster or column):
-        raise CourseError("--roster and --column need --to canvas or --to moodle.")
+        raise CourseError("--roster and --column need --to canvas, or another LMS.")
     if to is not Destination.CSV and not roster:
         raise CourseError(f"--to {to} needs --roster, the grades file that you downloaded from it.")
     if output and output.is_dir():

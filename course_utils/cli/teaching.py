@@ -1,5 +1,6 @@
 """Commands that build, grade and explain."""
 
+import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -87,10 +88,13 @@ def feedback(
     lab: AnyLab = None,
     student: OneStudent = "*",
     moodle: Annotated[bool, typer.Option("--moodle", help="Also zip them for Moodle.")] = False,
+    canvas: Annotated[bool, typer.Option("--canvas", help="Also zip them for Canvas.")] = False,
 ) -> None:
     """Write a page for each student."""
     from course_utils.gradebook.records import State
     from course_utils.gradebook.standings import submitted_results
+    from course_utils.lms.export.feedback import zip_feedback
+    from course_utils.lms.senders import Lms
     from course_utils.pages.feedback import write_feedback
 
     course = Course.find()
@@ -99,14 +103,12 @@ def feedback(
         pages = write_feedback(course, graded_lab, results)
         say(f"{graded_lab.name}: {len(pages)} pages in {shown(course.feedback)}")
         ungraded += [r.student.id for r in results if r.state is State.OUT_OF_DATE]
-        if moodle:
-            from course_utils.lms.export.moodle_feedback import zip_for_moodle
-
-            archive, left_out = zip_for_moodle(course, graded_lab, pages)
+        for lms in itertools.compress([Lms.MOODLE, Lms.CANVAS], [moodle, canvas]):
+            archive, left_out = zip_feedback(course, graded_lab.name, pages, lms)
             if archive:
-                say(f"For Moodle: {shown(archive)}")
+                say(f"For {lms}: {shown(archive)}")
             if left_out:
-                say(f"Left out, as they were not collected from Moodle: {', '.join(left_out)}")
+                say(f"Left out, as they were not collected from {lms}: {', '.join(left_out)}")
     if ungraded:
         problem(f"No new page until you run `course grade`: {', '.join(dict.fromkeys(ungraded))}")
         raise typer.Exit(1)
@@ -115,8 +117,10 @@ def feedback(
 def report(lab: AnyLab = None) -> None:
     """Write a page on what to reteach."""
     from course_utils.gradebook.standings import submitted_results
+    from course_utils.lms.export.groups import by_submission
     from course_utils.pages.report import write_report
 
     course = Course.find()
     for graded_lab, results in submitted_results(course, lab):
-        say(f"{graded_lab.name}: {shown(write_report(course, graded_lab, results))}")
+        page = write_report(course, graded_lab, by_submission(course, graded_lab, results))
+        say(f"{graded_lab.name}: {shown(page)}")

@@ -10,6 +10,7 @@ from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result
 from course_utils.gradebook.standings import exportable_standings
 from course_utils.lms.export.findings import Findings
+from course_utils.lms.export.groups import by_member
 from course_utils.lms.spreadsheets import cell, write_csv
 
 COLUMNS = [
@@ -32,7 +33,8 @@ class GradesCsv(ExportPlugin):
         labs, students = set(map(str, self.assignment)), set(map(str, self.student))
         findings, rows = Findings(), [COLUMNS]
         for lab, results in exportable_standings(course, labs):
-            results = [r for r in results if r.student.id in students or not students]
+            people = [result for result, _ in by_member(course, lab, results)]
+            results = [r for r in people if r.student.id in students or not students]
             findings.list_blanks(lab, results)
             rows += [_row(lab, result) for result in results]
         path = Path(self.to or "grades.csv")

@@ -19,6 +19,7 @@ class Receipt:
     """`attempt` is a digest of the files and the stamp. `packed` dates the download.
 
     `members` are the people in the group that sent the work, if a roster has said who they are.
+    `attachment` is Canvas's id and name for the file that held the notebook: 9100_lab.ipynb.
     """
 
     sender: Sender
@@ -28,6 +29,7 @@ class Receipt:
     time: str
     late: bool
     members: tuple[Sender, ...] = ()
+    attachment: str = ""
 
     def is_before(self, other: Self) -> bool:
         """False where the order cannot be told."""

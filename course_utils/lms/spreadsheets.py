@@ -4,11 +4,14 @@ import csv
 import io
 import itertools
 import re
+import sys
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+import charset_normalizer
 
 from course_utils.course.folder import CourseError
 from course_utils.files import valid_text, write_whole
@@ -19,6 +22,8 @@ MAX_MB = 20
 MAX_TITLE_ROWS = 20
 WORKBOOK_SUFFIX = ".xlsx"
 CSV_SUFFIXES = (".csv", ".txt", "")
+# Excel's plain CSV is in the last two, on Windows and on a Mac. Blackboard's .xls is UTF-16 text.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "mac_roman"]
 FORMULA = re.compile(r"\s*[-=+@].|[\t\r]", re.DOTALL)
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -110,13 +115,13 @@ def write_workbook(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 
 def _read_csv(path: Path, known: set[str]) -> Rows:
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise CourseError(
-            f"{path.name} is not UTF-8 text. Use the file as the LMS gave it, or save it from "
-            "your spreadsheet as 'CSV UTF-8'."
-        ) from None
+    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best()
+    text = io.StringIO(str(decoded or ""), newline=None).read()
+    if decoded is None or "\0" in text:
+        raise CourseError(f"{path.name} is not CSV. Save it as 'CSV UTF-8' or as .xlsx.")
+    if not (decoded.encoding.startswith("utf") or text.isascii()):
+        advice = "If names look wrong, save it as 'CSV UTF-8'."
+        print(f"{path.name} is not UTF-8, so its accents are a guess. {advice}", file=sys.stderr)
 
     def split(delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=strict)

@@ -6,7 +6,12 @@ import json
 from datetime import UTC
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Application
+
+from course_utils.integrations.nbgrader_export import GradesCsv
 from course_utils.lms.intake.collect import collect
+from course_utils.lms.intake.enrolling import enrol
 from course_utils.lms.rosters.reading import read_roster
 from tests.support import LAB
 
@@ -14,6 +19,20 @@ WORKSHEET = (
     "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
     "Last modified (submission),Last modified (grade),Feedback comments\n"
 )
+BLACKBOARD = """\
+"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"Total [Total Pts: up to 64 Score] |10"\t\
+"Lab 5 [Total Pts: 10 Score] |11"\t"Lab 6 [Total Pts: 54 Score] |12"
+"Núñez"\t"José"\t"jn"\t"001"\t"9.00"\t"9.00"\t"Needs Grading"
+"Wu"\t"Mei"\t"mw2"\t"002"\t"20.00"\t"8.00"\t"12.00"
+"Wu"\t"Mei"\t"mw3"\t"003"\t"7.00"\t"7.00"\t""
+"""
+BRIGHTSPACE = """\
+OrgDefinedId,Username,Last Name,First Name,Email,Lab 5 Points Grade <Numeric MaxPoints:10>,\
+Lab 6 Points Grade <Numeric MaxPoints:54 Weight:10 Category:Labs>,End-of-Line Indicator
+#001,#jn,Núñez,José,jn@example.edu,9,,#
+#102,#mw2,Wu,Mei,mw2@example.edu,8,12,#
+#003,#mw3,Wu,Mei,mw3@example.edu,7,,#
+"""
 
 
 def zipped(files, day=1):
@@ -52,12 +71,30 @@ def moodle(name, number):
     return f"{name}_{number}_assignsubmission_file/a.ipynb"
 
 
+def blackboard(username):
+    return f"Lab 6_{username}_attempt_2026-09-24-21-26-00_a.ipynb"
+
+
+def brightspace(name, number):
+    return f"{number}-77 - {name} - Sep 24, 2026 926 PM/a.ipynb"
+
+
 def take(course, files, lab=LAB, day=1, people=(), sheet=""):
     """Collect a zip of `files`, with a worksheet if there are `people` or a whole `sheet`."""
     path = write(course.root.parent / "download.zip", zipped(files, day))
     sheet = WORKSHEET + "".join(people) if people else sheet
     roster = read_roster(write(course.root.parent / "sheet.csv", sheet)) if sheet else None
-    return collect(course, lab, path, roster, UTC)
+    collected = collect(course, lab, path, roster, UTC)
+    if roster:
+        enrol(course, lab, roster)
+    return collected
+
+
+def plugin_export(course, path, **options):
+    """What `nbgrader export` does, without the seconds that it takes to start."""
+    application = Application()
+    application.coursedir = CourseDirectory(root=str(course.root))
+    GradesCsv(parent=application, to=str(path), assignment=[LAB], **options).export(None)
 
 
 def fates(collected):

@@ -64,6 +64,13 @@ def test_plain_layouts(course, tmp_path, wrapper):
     assert len(found) == len(files)
 
 
+def test_a_dash_in_a_name_is_no_layout_unless_files_share_a_field(course):
+    take(course, {"Ada - final.ipynb": "1", "Li - v2.ipynb": "2"})
+    assert current(course) == {"ada-final": "1", "li-v2": "2"}
+    with pytest.raises(CourseError, match="shares a field"):
+        take(course, {"Jo - final.ipynb": "1", "Jo - draft.ipynb": "2"})
+
+
 def test_a_folder_with_one_student(course):
     take(course, {"ana/homework.ipynb": "1"})
     assert current(course) == {"ana": "1"}
@@ -251,6 +258,7 @@ def test_several_loose_files_for_a_student_are_no_plain_folder(course, names):
             "ada",
             "Okafor, Ada",
             "Ada Okafor - tiny",
+            "Ada - final",
             "ada_okafor_12345",
             "ada_submission",
             "123_Ada_Okafor",

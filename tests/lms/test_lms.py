@@ -9,7 +9,16 @@ import pytest
 
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.lateness import set_due_date
-from tests.lms.downloads import WORKSHEET, participant, read_csv, snapshot, write, zipped
+from tests.lms.downloads import (
+    BLACKBOARD,
+    WORKSHEET,
+    participant,
+    plugin_export,
+    read_csv,
+    snapshot,
+    write,
+    zipped,
+)
 from tests.support import LAB, LATE_POLICY, command, grade, mark_by_hand, released, solved
 
 pytestmark = pytest.mark.usefixtures("shared_sandbox")
@@ -36,7 +45,7 @@ def collect(course, files, *options):
     assert first.returncode == 0, first.stdout + first.stderr
     assert all(name in first.stdout for name in files)
     before = snapshot(course)
-    assert command(course.root, "collect", "6", path, *options).stdout == first.stdout
+    assert first.stdout.startswith(command(course.root, "collect", "6", path, *options).stdout)
     assert snapshot(course) == before
     return first.stdout
 
@@ -101,6 +110,12 @@ def test_canvas(course, work):
     assert "not gradable: wumei-103" in run.stderr
     assert "José Núñez (line 6)" in run.stdout
 
+    assert command(course.root, "feedback", "6", "--canvas").returncode == 0
+    with ZipFile(course.root / "exports" / f"{LAB}-canvas-feedback.zip") as archive:
+        pages = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert list(pages) == [f"{ids}_feedback.ipynb" for ids in ("101_9050", "102_9100", "103_9002")]
+    assert "wumei-102" in pages["102_9100_feedback.ipynb"]
+
 
 def test_moodle(course, work):
     right, nearly, untouched, broken = work
@@ -138,6 +153,7 @@ def test_moodle(course, work):
     grade_and_mark(course)
     assert exported(course) == {
         "ana-rivera": ("14", "False", "graded"),
+        "jose-nunez": ("", "", "not submitted"),
         "mei-wu": ("12", "True", "graded"),
         "mei-wu-13": ("", "False", "not gradable"),
     }
@@ -182,9 +198,13 @@ def test_blackboard_with_a_late_penalty_that_plain_nbgrader_also_exports(course,
         f'{LAB},2026-09-25 04:00:00,2026-09-25 13:00:00,mw2,"Wu,Jr.",\'=Mei,,12.0,1.2,10.8,14.0',
         f"{LAB},2026-09-25 04:00:00,2026-09-24 14:00:00,mw3,,,,,,,14.0",
     ]
-    options = ["--to", "one.csv", "--student", "mw2", "--assignment", LAB]
-    command(course.root, "export", *options, program="nbgrader")
+    plugin_export(course, course.root / "one.csv", student=["mw2"])
     assert [row["score"] for row in read_csv(course.root / "one.csv")] == ["10.8"]
+
+    roster = write(course.root.parent / "gc.xls", BLACKBOARD.encode("utf-16"))
+    command(course.root, "export", "6", "--to", "blackboard", "--roster", roster)
+    [row] = read_csv(course.root / "exports" / f"{LAB}-blackboard.csv")
+    assert list(row.values()) == ["Wu", "Mei", "mw2", "41.66"]
 
 
 def test_brightspace(course, work):

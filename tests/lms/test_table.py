@@ -8,10 +8,11 @@ from openpyxl import load_workbook
 
 from course_utils.course.folder import CourseError
 from course_utils.gradebook.records import Result, Standing, State, Student
+from course_utils.lms.export.groups import by_submission
 from course_utils.lms.export.table import write_grades
-from tests.lms.downloads import group_worksheet, moodle, read_csv, take
+from tests.lms.downloads import group_worksheet, moodle, plugin_export, read_csv, take
 from tests.lms.scores import TINY, scored
-from tests.support import FIXTURES, LAB, command
+from tests.support import FIXTURES, LAB, command, results
 
 
 @pytest.fixture
@@ -70,8 +71,8 @@ def test_a_misleading_suffix_is_refused(export, tmp_path, name):
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
 def test_scores_are_not_replaced_by_blanks(export, tmp_path, name):
     ungraded = [Result(Student("a"), State.OUT_OF_DATE)]
-    for results in (ungraded, ungraded, [scored(Student("a"), 0)]):
-        export(results, name)
+    for standing in (ungraded, ungraded, [scored(Student("a"), 0)]):
+        export(standing, name)
     before = (tmp_path / name).read_bytes()
     with pytest.raises(CourseError, match="would all be blank"):
         export(ungraded, name)
@@ -94,6 +95,20 @@ def test_each_member_of_a_group_has_its_score(course, export, tmp_path):
         ("mei", "8@example.edu", "20", "Team A"),
         ("team-a", "9@example.edu", "20", "Team A"),
     ]
+
+
+def test_the_report_counts_a_groups_work_once_and_misses_no_member(course):
+    people = [(7, "Ana Rivera", "Team B"), (8, "Mei Wu", "Team A"), (9, "Jo Li", "Team A")]
+    take(course, {moodle("Team A", 7): "1"}, sheet=group_worksheet(*people))
+    shown = by_submission(course, TINY, list(results(course).values()))
+    assert [result.student.name for result in shown] == ["Ana Rivera", "Team A (Mei Wu, Jo Li)"]
+
+
+def test_plain_nbgrader_exports_a_row_for_each_member(course):
+    sheet = group_worksheet((8, "Mei Wu", "Team A"), (9, "Jo Li", "Team A"))
+    take(course, {moodle("Team A", 7): "1"}, sheet=sheet)
+    plugin_export(course, course.root / "out.csv")
+    assert [row["student_id"] for row in read_csv(course.root / "out.csv")] == ["mei-wu", "jo-li"]
 
 
 def test_a_version_1_folder_exports_as_it_did_even_without_a_labs_source(tmp_path):

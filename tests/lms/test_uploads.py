@@ -1,27 +1,36 @@
 """Scores in an LMS's file, each in the right row and column. Everyone here is fictional."""
 
 import csv
+import io
 from dataclasses import replace
+from zipfile import ZipFile
 
+import nbformat
 import pytest
 
 from course_utils.course.folder import CourseError
-from course_utils.gradebook.records import Standing, Student
-from course_utils.lms.export.moodle_feedback import zip_for_moodle
+from course_utils.gradebook.records import Result, Standing, State, Student
+from course_utils.lms.export.feedback import zip_feedback
 from course_utils.lms.export.uploads import write_upload
 from course_utils.lms.rosters.reading import read_roster
+from course_utils.lms.senders import Lms
 from course_utils.lms.spreadsheets import write_workbook
 from tests.lms.downloads import (
+    BLACKBOARD,
+    BRIGHTSPACE,
     WORKSHEET,
+    blackboard,
+    brightspace,
     group_worksheet,
     moodle,
     participant,
     read_csv,
     take,
     write,
+    zipped,
 )
 from tests.lms.scores import TINY, scored
-from tests.support import LAB, OTHER_LAB, command
+from tests.support import LAB, OTHER_LAB, command, results
 
 CANVAS = """Student,ID,SIS Login ID,Section,Lab 16 (5),Bias & Variance (6)
     Points Possible,,,,1.00,54.00
@@ -37,8 +46,9 @@ MEI = Student("wu-2", lms_user_id="2")
 def upload(course, tmp_path):
     """Upload each student's points out of 27, and return the file's rows and the findings."""
 
-    def fill(content, points, column=None, out_of=27):
+    def fill(content, points, column=None, out_of=27, absent=()):
         results = [scored(student, earned, out_of) for student, earned in points.items()]
+        results += [Result(student, State.MISSING) for student in absent]
         roster = read_roster(write(tmp_path / "roster.csv", content))
         path = tmp_path / "out.csv"
         findings = write_upload(course, [Standing(TINY, results)], roster, path, column)
@@ -99,6 +109,8 @@ def test_a_score_is_scaled_by_the_edition_that_graded_it(upload):
     "saved",
     [
         CANVAS,
+        *(CANVAS.encode(encoding) for encoding in ("cp1252", "utf-16")),
+        CANVAS.replace("\n", "\r"),
         "\ufeff" + CANVAS.replace("\n", "\r\n"),
         CANVAS.replace(",", ";").replace("; ", ", "),
         CANVAS.replace(",", "\t").replace("\t ", ", "),
@@ -120,8 +132,7 @@ def test_a_roster_as_spreadsheets_save_it(upload, saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CANVAS.encode("cp1252"), "not UTF-8 text.*CSV UTF-8"),
-        (CANVAS.encode("utf-16"), "not UTF-8 text"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), "is not CSV.*CSV UTF-8"),
         ("", "is empty"),
         (CANVAS.replace("    Points Possible,,,,1.00,54.00\n", ""), "no Points Possible row"),
         (CANVAS.replace("Student,ID", "ID,Student"), "line 2: 'Points Possible' is not a Canvas"),
@@ -232,6 +243,78 @@ def test_work_that_was_moved_to_another_student_is_uploaded_once(course, upload)
     assert grades(upload(CANVAS, {JOSE: 1, Student("jose"): 2})[0]) == {"1": "4"}
 
 
+def test_being_enrolled_under_another_id_costs_no_grade(upload):
+    assert grades(upload(CANVAS, {Student("jn"): 1}, absent=[JOSE])[0]) == {"1": "2"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+def test_blackboard_gets_only_this_labs_column_by_username(course, upload, tmp_path, encoding):
+    take(course, {blackboard(username): "1" for username in ("jn", "mw2", "mw3", "gone")})
+    dropped = Student("gone", "Mei", "Wu")
+    points = {Student("jn"): 13.5, Student("mw2"): None, Student("mw3"): 0, dropped: 27}
+    _, findings = upload(BLACKBOARD.encode(encoding), points)
+    assert (tmp_path / "out.csv").read_text("utf-8").splitlines() == [
+        "Last Name,First Name,Username,Lab 6 [Total Pts: 54 Score] |12",
+        "Núñez,José,jn,27",
+        "Wu,Mei,mw3,0",
+    ]
+    assert findings.problems[-1].endswith("certainly theirs: gone")
+    assert not any("replaced" in note for note in findings.notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "message"),
+    [
+        (BLACKBOARD.replace("54 Score", "54 Percentage"), None, "maximum in points"),
+        (BLACKBOARD, "Total", "maximum in points"),
+        (BLACKBOARD.replace(" |12", ""), "Lab 6 [Total Pts: 54 Score]", "No column"),
+        (BLACKBOARD.replace("mw3", "mw2"), None, "is repeated"),
+        (BRIGHTSPACE.replace("6 Points Grade", "6 Scheme Symbol"), None, "No column"),
+        (BRIGHTSPACE.replace("#003,#mw3", "#,#"), None, "line 4: there is no OrgDefinedId"),
+    ],
+)
+def test_a_column_or_row_that_would_be_misread_is_refused(upload, content, column, message):
+    with pytest.raises(CourseError, match=message):
+        upload(content, {Student("jn"): 1}, column)
+
+
+@pytest.mark.parametrize("name", ["José Núñez", "Núñez, José"])
+def test_brightspace_goes_by_name_and_never_by_its_downloads_number(course, upload, tmp_path, name):
+    take(course, {brightspace(name, 101): "1", brightspace("Mei Wu", 102): "2"})
+    jose, mei = sorted((r.student for r in results(course).values()), key=lambda s: s.lms_user_id)
+    _, findings = upload(BRIGHTSPACE, {jose: 13.5, mei: 27})
+    assert (tmp_path / "out.csv").read_text("utf-8").splitlines() == [
+        "OrgDefinedId,Username,Lab 6 Points Grade <Numeric MaxPoints:54 Weight:10 Category:Labs>,"
+        "End-of-Line Indicator",
+        "#001,#jn,27,#",
+    ]
+    assert findings.problems[0].endswith("certainly theirs: mei-wu-102")
+
+    rows, _ = upload(BRIGHTSPACE, {replace(mei, email="mw3@example.edu"): 27})
+    assert [row["Username"] for row in rows] == ["#mw3"]
+
+
+def test_canvas_feedback_is_of_the_kind_that_was_handed_in(course, tmp_path):
+    files = {
+        "wu_7_90_a.ipynb": "1",
+        "wu_7_91_helpers.py": "",
+        "li_LATE_8_92_work.zip": zipped({"a.ipynb": "2"}),
+        "anon_x9Yz1_93_a.ipynb": "3",
+    }
+    page = "<style>body { margin: 0 }</style><body>For {}</body>"
+    pages = {
+        student: write(tmp_path / student, page.replace("{}", student))
+        for student in take(course, files).students
+    }
+    archive = ZipFile(io.BytesIO(zip_feedback(course, LAB, pages, Lms.CANVAS)[0].read_bytes()))
+    anonymous, packed, notebook = archive.namelist()
+    assert (anonymous, packed) == ("anon_x9Yz1_93_feedback.ipynb", "8_92_feedback.zip")
+    assert b"For li-8" in ZipFile(archive.open(packed)).read("feedback.html")
+    assert notebook == "7_90_feedback.ipynb"
+    nbformat.validate(returned := nbformat.read(archive.open(notebook), 4))
+    assert "For wu-7" in returned.cells[0].outputs[0].data["text/html"]
+
+
 def test_moodle_goes_by_the_participant_number_of_this_lab(upload, course, tmp_path):
     take(course, {moodle("Ana Rivera", 7): "1"})
     ana = {Student("ana-rivera", "Ana", "Rivera"): 13.5}
@@ -246,10 +329,10 @@ def test_moodle_goes_by_the_participant_number_of_this_lab(upload, course, tmp_p
     assert moodle_grades(upload(german, ana, column="Bewertung")[0], "Bewertung") == ["500"]
 
     page = write(tmp_path / "page.html", "")
-    archive, left_out = zip_for_moodle(course, TINY, {"ana-rivera": page, "li": page})
+    archive, left_out = zip_feedback(course, LAB, {"ana-rivera": page, "li": page}, Lms.MOODLE)
     assert left_out == ["li"]
     before = archive.read_bytes()
-    assert zip_for_moodle(course, TINY, {}) == (None, [])
+    assert zip_feedback(course, LAB, {}, Lms.MOODLE) == (None, [])
     assert archive.read_bytes() == before
 
 
@@ -269,7 +352,8 @@ def test_a_worksheets_text_stays_text_and_its_comments_are_unchanged(upload):
 
 def test_a_group_whose_receipt_was_archived_is_found_by_name(upload):
     sheet = group_worksheet((7, "Ana", "Team B"), (8, "Mei", "Team A"), (9, "Jo", "Team A"))
-    rows, _ = upload(sheet, {Student("team-a", "Team", "A"): 27})
+    member = Student("mei", email="8@example.edu")
+    rows, _ = upload(sheet, {Student("team-a", "Team", "A"): 27}, absent=[member])
     assert moodle_grades(rows) == ["", "100", "100"]
 
 

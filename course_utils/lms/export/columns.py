@@ -8,8 +8,6 @@ from course_utils.lms.names import words
 from course_utils.lms.rosters.roster import Roster
 from course_utils.lms.senders import Lms
 
-# Canvas heads an assignment's column with its title and its id.
-ASSIGNMENT = re.compile(r"(?P<title>.*)\(\d+\)\s*", re.DOTALL)
 LAB_NUMBER = re.compile(r"\blab ?0*(\d+)\b")
 
 
@@ -19,7 +17,7 @@ def grade_column(roster: Roster, lab: Lab, wanted: str | None) -> int:
     titles = {
         index: match["title"]
         for index, heading in enumerate(header)
-        if (match := ASSIGNMENT.fullmatch(heading))
+        if (match := roster.assignment.fullmatch(heading))
     }
     if wanted or roster.lms is Lms.MOODLE:
         name = words(wanted or "Grade")
@@ -30,6 +28,8 @@ def grade_column(roster: Roster, lab: Lab, wanted: str | None) -> int:
         ]
     else:
         fits = _named_after(lab, titles)
+    if roster.lms is not Lms.MOODLE:
+        fits = [index for index in fits if index in titles]  # Any other would be a new column.
     if len(fits) == 1:
         return fits[0]
     choices = ", ".join(repr(header[index]) for index in fits or titles or range(len(header)))

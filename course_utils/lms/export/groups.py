@@ -29,6 +29,22 @@ def by_member(course: Course, lab: Lab, results: list[Result]) -> list[tuple[Res
     return [(result, "") for result in results if result.student.id not in covered] + shared
 
 
+def by_submission(course: Course, lab: Lab, results: list[Result]) -> list[Result]:
+    """A group's work once, under its members' names. No member is left as "not submitted"."""
+    alone = {result.student for result, group in by_member(course, lab, results) if not group}
+    receipts = receipts_by_student(course, lab.name, Lms.MOODLE)
+    shown = []
+    for result in results:
+        receipt = receipts.get(result.student.id)
+        if receipt and receipt.members:
+            names = ", ".join(member.name for member in receipt.members)
+            team = Student(result.student.id, last_name=f"{receipt.sender.name} ({names})")
+            shown.append(replace(result, student=team))
+        elif result.student in alone:
+            shown.append(result)
+    return shown
+
+
 def _known_as(member: Sender, everyone: list[Sender], students: list[Student]) -> Student | None:
     """By email, or failing that by a name that nobody else has."""
     email, name = member.email.casefold(), words(member.name)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
-from course_utils.gradebook.records import Student
-from course_utils.lms.names import emails_differ, names_differ, spellings, words
+from course_utils.gradebook.records import Result, State, Student
+from course_utils.lms.names import emails_differ, names_differ, words
 from course_utils.lms.receipts import receipts_by_student
 from course_utils.lms.rosters.roster import Person, Roster
 from course_utils.lms.senders import Lms
@@ -20,10 +20,12 @@ class Matches:
     `by_name` are the students who were found by nothing better than a name.
     """
 
-    def __init__(self, course: Course, lab: Lab, students: list[Student], roster: Roster) -> None:
+    def __init__(self, course: Course, lab: Lab, results: list[Result], roster: Roster) -> None:
         self.roster = roster
         self.people: Fits = {}
-        receipts = receipts_by_student(course, lab.name, roster.lms)
+        self.by_name: list[Student] = []
+        students = [result.student for result in results]
+        receipts = receipts_by_student(course, lab.name, roster.lms) if roster.shares_keys else {}
         senders = {s: receipts[s.id].sender for s in students if s.id in receipts}
         collected = {student: roster.people_behind(sender) for student, sender in senders.items()}
         if collected and not any(collected.values()) and roster.lms is Lms.MOODLE:
@@ -34,14 +36,20 @@ class Matches:
         self._settle(collected)
 
         # Whoever came through this LMS, and is not in its file, is not in the file.
-        others = [student for student in students if student not in senders]
-        self._settle(self._by_account(others))
-        self._settle(self._by_login(others, str))
-        self._settle(self._by_login(others, str.casefold))
-        if roster.lms is Lms.CANVAS:
-            others = [student for student in others if not student.lms_user_id]
-        self.by_name = self._settle(self._by_name(others))
-        self.by_name += self._settle({student: roster.members(student.name) for student in others})
+        others = [result for result in results if result.student not in senders]
+        # Those with work go first, so that being enrolled under another id costs nobody a grade.
+        self._search([result.student for result in others if result.state is not State.MISSING])
+        self._search([result.student for result in others if result.state is State.MISSING])
+
+    def _search(self, students: list[Student]) -> None:
+        if self.roster.shares_keys:
+            self._settle(self._by_account(students))
+        self._settle(self._by_login(students, str))
+        self._settle(self._by_login(students, str.casefold))
+        if self.roster.lms in (Lms.CANVAS, Lms.BLACKBOARD):
+            students = [student for student in students if not student.lms_user_id]
+        self.by_name += self._settle(self._by_name(students))
+        self.by_name += self._settle({s: self.roster.members(s.name) for s in students})
 
     def _settle(self, fits: Fits) -> list[Student]:
         """Give rows to the students who have none yet, and return who got them."""
@@ -77,7 +85,7 @@ class Matches:
         }
 
     def _by_name(self, students: list[Student]) -> Fits:
-        index = self._index(lambda person: spellings(person.sender.name))
+        index = self._index(self.roster.names)
         return {s: _only_with_email(s, index[words(s.name)]) for s in students}
 
     def _index(self, labels: Callable[[Person], Iterable[Hashable]]) -> dict[Hashable, set[Person]]:

@@ -1,5 +1,7 @@
 """One lab's scores for the people in a roster, on the LMS's scale."""
 
+import re
+
 from course_utils.course.folder import Course
 from course_utils.gradebook.records import Result, Standing, State
 from course_utils.lms.export.findings import Findings
@@ -9,7 +11,9 @@ from course_utils.lms.rosters.roster import Person, Roster, read_number
 from course_utils.lms.senders import Lms
 from course_utils.lms.spreadsheets import cell
 
-EXCUSED = "EX"
+EXCUSED = ("EX", "EXEMPT")
+# What Blackboard puts in a cell that has no grade yet.
+UNGRADED = re.compile(r"(needs (grading|marking)|in progress)$", re.IGNORECASE)
 
 
 def scores_for(
@@ -17,14 +21,14 @@ def scores_for(
 ) -> dict[Person, float]:
     """Only final scores. All else that the instructor should know goes into `findings`."""
     lab, results = standing
-    matches = Matches(course, lab, [result.student for result in results], roster)
+    matches = Matches(course, lab, results, roster)
     scores, scales = {}, set()
-    kept, replaced, capped = [], [], []
+    kept, replaced, capped, above = [], [], [], []
     for result in results:
         for person in matches.people.get(result.student, []):
             who = result.student.id
-            before = roster.table.rows[person.line][column].strip()
-            if result.total is None or not result.out_of or before.upper() == EXCUSED:
+            before = UNGRADED.sub("", roster.table.rows[person.line][column].strip())
+            if result.total is None or not result.out_of or before.upper() in EXCUSED:
                 if before:
                     kept.append(f"{who} ({before})")
                 continue
@@ -33,6 +37,8 @@ def scores_for(
             if roster.lms is Lms.MOODLE and score > maximum:
                 capped.append(f"{who} ({cell(score)} to {cell(maximum)})")
                 score = maximum
+            if roster.lms is Lms.BRIGHTSPACE and score > maximum:
+                above.append(who)
             if before and read_number(before) != score:
                 replaced.append(f"{who} ({before} to {cell(score)})")
             if maximum != result.out_of:
@@ -44,6 +50,7 @@ def scores_for(
     findings.note(lab, "the LMS's grade is kept", kept)
     findings.note(lab, "grade replaced", replaced)
     findings.problem(lab, "capped, as Moodle skips a grade above the maximum", capped)
+    findings.note(lab, "above the maximum, which needs Can Exceed on the grade item", above)
     _list_the_rest(standing, roster, matches, findings)
     return scores
 
@@ -70,6 +77,11 @@ def _list_the_rest(
         f"has work, but no row in {roster.name} is certainly theirs",
         [result.student.id for result in unmatched],
     )
+    if unmatched and not roster.shares_keys:
+        findings.notes.append(
+            "Export the roster with names and emails. If a name is shared, give its address: "
+            "nbgrader db student add ID --email=ADDRESS"
+        )
     used = {person for people in matches.people.values() for person in people}
     strangers = [str(person) for person in roster.people if person not in used]
     findings.note(lab, f"in {roster.name}, but no work is theirs", strangers)

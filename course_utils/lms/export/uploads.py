@@ -1,4 +1,4 @@
-"""The files that Canvas and Moodle take grades from."""
+"""The files that an LMS takes grades from."""
 
 from pathlib import Path
 
@@ -7,25 +7,20 @@ from course_utils.gradebook.records import Standing
 from course_utils.lms.export.columns import grade_column
 from course_utils.lms.export.findings import Findings
 from course_utils.lms.export.scores import scores_for
-from course_utils.lms.rosters.canvas import CanvasGradebook
-from course_utils.lms.rosters.moodle import MoodleWorksheet
-from course_utils.lms.rosters.roster import Person
+from course_utils.lms.rosters.roster import Person, Roster
+from course_utils.lms.senders import Lms
 from course_utils.lms.spreadsheets import CSV_SUFFIXES, write_csv
 
 
 def write_upload(
-    course: Course,
-    standings: list[Standing],
-    roster: CanvasGradebook | MoodleWorksheet,
-    path: Path,
-    column: str | None = None,
+    course: Course, standings: list[Standing], roster: Roster, path: Path, column: str | None = None
 ) -> Findings:
     """With no final score to upload, nothing is written and an earlier file stands."""
     if path.suffix.lower() not in CSV_SUFFIXES:
         raise CourseError(f"{roster.lms} takes only CSV, not {path.suffix}. End --output in .csv.")
     if path.exists() and path.samefile(roster.table.path):
         raise CourseError(f"That would overwrite {roster.name}. Choose another --output.")
-    if len(standings) > 1 and (column or isinstance(roster, MoodleWorksheet)):
+    if len(standings) > 1 and (column or roster.lms is Lms.MOODLE):
         subject = "--column" if column else "A Moodle worksheet"
         raise CourseError(f"{subject} is for one lab. Name it: course export LAB ...")
     by_column = {grade_column(roster, standing.lab, column): standing for standing in standings}
@@ -40,26 +35,19 @@ def write_upload(
     }
     if not scores:
         findings.problems.append("There is no score to upload, so no file was written.")
-    elif isinstance(roster, MoodleWorksheet):
-        [(index, found)] = scores.items()
-        write_csv(path, roster.upload(index, found))
-        findings.written = [path]
     else:
         labs = {index: standing.lab.name for index, standing in by_column.items()}
-        findings.written = _write_for_canvas(roster, scores, labs, path)
+        findings.written = _write_without_blanks(roster, scores, labs, path)
     if len(findings.written) > 1:
         findings.notes.append(
-            "A blank erases a grade in Canvas, so students who lack a score in some lab are in a "
+            "A blank could erase a grade, so students who lack a score in some lab are in a "
             "file for each of their other labs. Upload every file."
         )
     return findings
 
 
-def _write_for_canvas(
-    roster: CanvasGradebook,
-    scores: dict[int, dict[Person, float]],
-    labs: dict[int, str],
-    path: Path,
+def _write_without_blanks(
+    roster: Roster, scores: dict[int, dict[Person, float]], labs: dict[int, str], path: Path
 ) -> list[Path]:
     """`path` has those with a score in every column. The rest go in a file for each lab."""
     complete = {

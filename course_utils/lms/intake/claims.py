@@ -21,6 +21,7 @@ class Claim:
     time: datetime | None = None
     late: bool = False
     members: tuple[Sender, ...] = ()
+    attachment: str = ""
 
 
 Claims = dict[DownloadEntry, Claim]

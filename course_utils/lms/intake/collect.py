@@ -1,6 +1,7 @@
 """Taking a download into submitted/."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
@@ -17,9 +18,10 @@ from course_utils.lms.intake.identity import Identities
 from course_utils.lms.intake.numbered_copies import with_own_names
 from course_utils.lms.intake.reading import lms_of, read_claims, with_roster
 from course_utils.lms.intake.register import Register, remember
+from course_utils.lms.names import words
 from course_utils.lms.receipts import ATTEMPTS, Receipt
 from course_utils.lms.rosters.roster import Roster
-from course_utils.lms.senders import Lms
+from course_utils.lms.senders import Lms, Sender
 
 
 @dataclass
@@ -36,6 +38,10 @@ class Collected:
     doubts: list[str]
     students: set[str] = field(default_factory=set)
     unlisted: list[str] = field(default_factory=list)
+
+    @property
+    def has_refusals(self) -> bool:
+        return any(file.fate is Fate.REFUSED for file in self.files)
 
 
 def collect(
@@ -56,11 +62,15 @@ def collect(
                 f"No student's work was found in {path}. Name an LMS's zip, or a folder that "
                 "holds <student>.ipynb or <student>/."
             )
+        lms = lms_of(claims)
+        if roster and lms not in (roster.lms, Lms.FOLDER):
+            raise CourseError(f"{path.name} is from {lms}, but {roster.name} is from {roster.lms}.")
+        classmates = _classmates(roster) if roster and lms is roster.lms else []
+        if lms is Lms.FOLDER or (roster and not roster.shares_keys):
+            roster = None  # It cannot say who sent what.
         if roster:
             claims = with_roster(claims, roster)
-        lms = lms_of(claims)
         work, rest = sort_out(entries, claims)
-        classmates = [person.sender for person in roster.people] if roster else []
         identities = Identities(register, lms, list(work), classmates)
 
         timed = any(claim.time for claim in claims.values())
@@ -80,6 +90,13 @@ def collect(
     return collected
 
 
+def _classmates(roster: Roster) -> list[Sender]:
+    """Who else a name could mean. Without shared ids, its only bearer is the sender themselves."""
+    senders = [person.sender for person in roster.people]
+    bearers = Counter(words(sender.name) for sender in senders)
+    return [sender for sender in senders if roster.shares_keys or bearers[words(sender.name)] > 1]
+
+
 def _store(attempts: Attempts, claims: Claims, packed: str, zone: tzinfo | None) -> list[FileFate]:
     """Read one attempt and put it in its place."""
     if why := excess(list(claims), attempts.course.limits.upload_mb):
@@ -93,7 +110,7 @@ def _store(attempts: Attempts, claims: Claims, packed: str, zone: tzinfo | None)
     if not contents:
         return fates
 
-    claim = claims[next(iter(contents))]
+    claim = claims[max(contents, key=lambda entry: entry.is_notebook)]
     names = file_names([file for entry in contents if (file := claims[entry].file)])
     files = dict(zip(names, contents.values(), strict=True))
     if claim.sender.lms is not Lms.FOLDER:
@@ -115,4 +132,13 @@ def _receipt(claim: Claim, files: dict[str, bytes], packed: str, zone: tzinfo | 
     contents = sorted(itertools.starmap(digest, files.items()))
     attempt = digest(claim.sender.lms, claim.stamp, *contents)
     time = claim.time.replace(tzinfo=zone).astimezone(zone).isoformat() if claim.time else ""
-    return Receipt(claim.sender, attempt, claim.stamp, packed, time, claim.late, claim.members)
+    return Receipt(
+        claim.sender,
+        attempt,
+        claim.stamp,
+        packed,
+        time,
+        claim.late,
+        claim.members,
+        claim.attachment,
+    )

@@ -1,10 +1,9 @@
 """Deciding which student each sender is, so that one person stays one and two stay two."""
 
-import itertools
 from collections import Counter, defaultdict
 
-from course_utils.lms.intake.register import Register, name_of
-from course_utils.lms.names import emails_differ, names_differ, slug, two_emails, words
+from course_utils.lms.intake.register import Register, name_of, new_id, usual_id
+from course_utils.lms.names import emails_differ, two_emails, words
 from course_utils.lms.senders import Lms, Sender
 
 
@@ -60,11 +59,8 @@ class Identities:
         is_an_id = {sender.key} & register.ids
         if self.lms is Lms.FOLDER:
             return is_an_id or register.addressed(sender.key)
-        if sender.lasting and sender.key in register.accounts:
-            # The gradebook does not say which system an account is from.
-            student = register.accounts[sender.key]
-            if not names_differ(sender.name, register.names.get(student, "")):
-                return {student}
+        if holder := register.account_holder(sender):
+            return holder
         if self.lms is Lms.BLACKBOARD and is_an_id:
             return is_an_id
         return register.addressed(sender.email)
@@ -82,7 +78,7 @@ class Identities:
                 student = earlier if earlier in likely else likely.pop()
                 self.by_name.append(student)
             else:
-                student = self._new_id(sender)
+                student = new_id(sender, self._folders)
                 if likely:
                     self._doubt(student, f"may be {' or '.join(sorted(likely))}, by name")
             self._settle(sender, student)
@@ -90,16 +86,10 @@ class Identities:
     def _namesakes(self, sender: Sender) -> set[str]:
         register = self.register
         students = register.named(name_of(sender))
-        for student in self._folders.get(_usual_id(sender).casefold(), ()):
+        for student in self._folders.get(usual_id(sender).casefold(), ()):
             if self.lms is Lms.FOLDER or student not in register.names:
                 students.add(student)
         return {s for s in students if not emails_differ(register.emails.get(s), sender.email)}
-
-    def _new_id(self, sender: Sender) -> str:
-        usual = _usual_id(sender)
-        first = [usual, f"{usual}-{slug(sender.key)}"] if self.lms is Lms.MOODLE else [usual]
-        choices = itertools.chain(first, (f"{usual}-{number}" for number in itertools.count(2)))
-        return next(choice for choice in choices if choice.casefold() not in self._folders)
 
     def _check_email(self, sender: Sender, student: str) -> None:
         """A roster can show that an earlier decision, made on a name, was wrong."""
@@ -114,14 +104,6 @@ class Identities:
     def _doubt(self, student: str, reason: str) -> None:
         lab = self.register.lab
         self.doubts.append(
-            f"{student} {reason}, and is kept as a separate student. The upload for {lab} "
-            f"is right either way. To join them, move {student}/{lab} to the right folder."
+            f"{student} {reason}, and is kept as a separate student. No grade goes to the wrong "
+            f"person either way. To join them, move {student}/{lab} to the right folder."
         )
-
-
-def _usual_id(sender: Sender) -> str:
-    if sender.lms is Lms.MOODLE:
-        return slug(sender.name)
-    if sender.lms in (Lms.FOLDER, Lms.BLACKBOARD) or not sender.lasting:
-        return slug(sender.key)
-    return f"{slug(sender.handle or sender.name)}-{slug(sender.key)}"

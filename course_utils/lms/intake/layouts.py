@@ -118,9 +118,10 @@ def _canvas(matches: Matches) -> Claims:
     for entry, match in matches.items():
         key = match["key"] or match["anonymous"]
         sender = Sender(Lms.CANVAS, key, lasting=bool(match["key"]), handle=match["name"] or "")
-        stamp = (match["attachment"] or "").zfill(20)
+        attachment = f"{match['attachment']}_{match['file']}" if match["file"] else ""
         late = bool(match["late"] or match["anonymous_late"])
-        claims[entry] = Claim(sender, _file(entry, match), stamp, late=late)
+        file, stamp = _file(entry, match), (match["attachment"] or "").zfill(20)
+        claims[entry] = Claim(sender, file, stamp, late=late, attachment=attachment)
     return claims
 
 

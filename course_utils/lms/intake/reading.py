@@ -44,7 +44,7 @@ def lms_of(claims: Claims) -> Lms:
 
 def with_roster(claims: Claims, roster: Roster) -> Claims:
     """Add what a zip lacks: proper names and, from Moodle, emails, groups, times and lateness."""
-    senders = {claim.sender for claim in claims.values() if claim.sender.lms is roster.lms}
+    senders = {claim.sender for claim in claims.values()}
     hand_ins = {sender: found for sender in senders if (found := roster.hand_in(sender))}
     if not hand_ins:
         raise CourseError(
@@ -57,7 +57,7 @@ def with_roster(claims: Claims, roster: Roster) -> Claims:
                 claim,
                 sender=listed.sender,
                 members=listed.members,
-                time=listed.time,
+                time=listed.time or claim.time,
                 late=claim.late or listed.late,
             )
     return completed

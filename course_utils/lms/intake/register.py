@@ -1,11 +1,13 @@
 """Everyone that a course knows, from the gradebook, from submitted/ and from receipts."""
 
+import itertools
 from collections import defaultdict
+from collections.abc import Container
 
 from course_utils.course.folder import Course
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.records import Student
-from course_utils.lms.names import first_and_last, spellings, words
+from course_utils.lms.names import first_and_last, names_differ, slug, spellings, words
 from course_utils.lms.receipts import all_receipts
 from course_utils.lms.senders import Lms, Sender
 
@@ -21,7 +23,7 @@ class Register:
         self.ids = {folder.name for folder in course.submitted.glob("[!.]*")}
         self.names: dict[str, str] = {}
         self.emails: dict[str, str] = {}
-        self.accounts = {s.lms_user_id: s.id for s in students if s.lms_user_id}
+        self._accounts = {s.lms_user_id: s.id for s in students if s.lms_user_id}
         self.keys: dict[tuple[Lms, str], str] = {}
         self.earlier_keys: dict[tuple[Lms, str, str], str] = {}
         self._named: dict[tuple[str, ...], set[str]] = defaultdict(set)
@@ -45,6 +47,13 @@ class Register:
     def addressed(self, email: str) -> set[str]:
         return set(self._addressed[email.casefold()])
 
+    def account_holder(self, sender: Sender) -> set[str]:
+        """The gradebook does not say which system an account is from, so the name must fit too."""
+        student = self._accounts.get(sender.key) if sender.lasting else None
+        if student and not names_differ(sender.name, self.names.get(student, "")):
+            return {student}
+        return set()
+
     def _learn(self, student: str, name: str, email: str) -> None:
         self.ids.add(student)
         for spelling in spellings(name):
@@ -56,6 +65,22 @@ class Register:
 
 def name_of(sender: Sender) -> str:
     return sender.key if sender.lms is Lms.FOLDER else sender.name
+
+
+def usual_id(sender: Sender) -> str:
+    if sender.lms is Lms.MOODLE:
+        return slug(sender.name)
+    if sender.lms in (Lms.FOLDER, Lms.BLACKBOARD) or not sender.lasting:
+        return slug(sender.key)
+    return f"{slug(sender.handle or sender.name)}-{slug(sender.key)}"
+
+
+def new_id(sender: Sender, taken: Container[str]) -> str:
+    """`taken` are the ids in use, with their case folded."""
+    usual = usual_id(sender)
+    first = [usual, f"{usual}-{slug(sender.key)}"] if sender.lms is Lms.MOODLE else [usual]
+    choices = itertools.chain(first, (f"{usual}-{number}" for number in itertools.count(2)))
+    return next(choice for choice in choices if choice.casefold() not in taken)
 
 
 def remember(gradebook: Gradebook, students: dict[Sender, str]) -> None:

@@ -26,7 +26,7 @@ STEP = "(submission|submitted|attempt|attachment|upload|revision|question|assign
 SIGNS = {
     "a date or a time": "|".join(DATES),
     "the number of a submission": rf"(?<![a-z]){STEP}[\W_]*\d|\d[\W_]+{STEP}(?![a-z])",
-    "several fields": r" - |--|__|[#+~].*[#+~]",
+    "several fields": r" - .* - |--|__|[#+~].*[#+~]",
 }
 LMS_FOLDER = re.compile(r"submission attachment|(revision|version|attempt) \d", re.IGNORECASE)
 ID_NUMBER = re.compile(r"(?!20\d\d$)\d{3,}")
@@ -39,6 +39,8 @@ def refuse_unknown_layout(
     names = {claim.sender.key for claim in claims.values()}
     starts = Counter(words(name)[:1] for name in names)
     loose_starts = {words(entry.parts[-1])[:1] for entry in entries if entry not in claims}
+
+    halves = Counter(half for name in names for half in set(name.split(" - ")))
 
     def has_other_files(name: str) -> bool:
         """As ana_lab.ipynb has ana_helpers.py, and 102_lab.ipynb has 102_notes.ipynb."""
@@ -58,6 +60,8 @@ def refuse_unknown_layout(
             signs[name] = f"{entry.path} holds {sign}"
         elif has_other_files(name):
             signs[name] = f"{entry.path} starts like another file"
+        elif " - " in name and any(halves[half] > 1 for half in name.split(" - ")):
+            signs[name] = f"{entry.path} shares a field with another file"
     if signs and 2 * len(signs) >= len(names):
         raise CourseError(
             f"{min(signs.values())}, as in an LMS's download, but the layout is not that of "

@@ -1,1 +1,1 @@
-"""The class lists that an LMS gives: Canvas's gradebook and Moodle's grading worksheet."""
+"""The class lists that an LMS gives: a gradebook's export, or Moodle's grading worksheet."""

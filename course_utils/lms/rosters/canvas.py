@@ -1,14 +1,13 @@
 """Canvas's gradebook export."""
 
-from dataclasses import replace
+import re
 from functools import cached_property
 from typing import ClassVar
 
 from course_utils.course.folder import CourseError
 from course_utils.lms.names import squashed
-from course_utils.lms.rosters.roster import HandIn, Person, Roster
+from course_utils.lms.rosters.roster import Person, Roster, Scores
 from course_utils.lms.senders import Lms, Sender
-from course_utils.lms.spreadsheets import cell
 
 POINTS_POSSIBLE = "Points Possible"
 SIS_HEADINGS = ["SIS User ID", "SIS Login ID", "Integration ID", "Root Account"]
@@ -17,30 +16,20 @@ SIS_HEADINGS = ["SIS User ID", "SIS Login ID", "Integration ID", "Root Account"]
 class CanvasGradebook(Roster):
     lms = Lms.CANVAS
     headings: ClassVar = ["Student", "LastName", "FirstName", "ID", *SIS_HEADINGS, "Section"]
-
-    def people_behind(self, sender: Sender) -> list[Person]:
-        person = self.by_key.get(sender.key)
-        return [person] if person else []
-
-    def hand_in(self, sender: Sender) -> HandIn | None:
-        person = self.by_key.get(sender.key)
-        return HandIn(replace(sender, name=person.sender.name)) if person else None
+    assignment = re.compile(r"(?P<title>.*)\(\d+\)\s*", re.DOTALL)
 
     def maximum(self, person: Person, column: int) -> float:
         return self._points(self._points_line, self.table.rows[self._points_line][column].strip())
 
-    def upload(self, columns: list[int], scores: dict[Person, list[float]]) -> list[list[str]]:
-        """Only these columns and people, as Canvas takes a blank or an old grade for a change."""
+    def upload(self, columns: list[int], scores: Scores) -> list[list[str]]:
         identity = self._identity_headings
-        header = identity + [self.table.header[column].strip() for column in columns]
+        header, *rows = self._rows(identity, columns, scores)
         points = [f"    {POINTS_POSSIBLE}"] + [""] * (len(identity) - 1)
         points += [self.table.rows[self._points_line][column].strip() for column in columns]
-        rows = [header, points]
-        for person in filter(scores.__contains__, self.people):
-            who = [self.table.get(person.line, heading) for heading in identity]
-            who[identity.index("ID")] = person.sender.key
-            rows.append([cell(value) for value in [*who, *scores[person]]])
-        return rows
+        return [header, points, *rows]
+
+    def _identity_cell(self, person: Person, heading: str) -> str:
+        return person.sender.key if heading == "ID" else super()._identity_cell(person, heading)
 
     @cached_property
     def _identity_headings(self) -> list[str]:

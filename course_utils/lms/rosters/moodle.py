@@ -11,7 +11,7 @@ from typing import ClassVar
 from dateutil import parser
 
 from course_utils.lms.names import unaccented, words
-from course_utils.lms.rosters.roster import HandIn, Person, Roster
+from course_utils.lms.rosters.roster import HandIn, Person, Roster, Scores
 from course_utils.lms.senders import Lms, Sender
 from course_utils.lms.spreadsheets import Table, cell
 
@@ -36,6 +36,7 @@ class MoodleWorksheet(Roster):
         *("Identifier", "Full name", "Email address", "Status", "Group", "Grade", "Maximum Grade"),
         *("Grade can be changed", "Last modified (submission)", "Last modified (grade)"),
     ]
+    assignment = re.compile("(?P<title>Grade)")
 
     def people_behind(self, sender: Sender) -> list[Person]:
         """A folder's number is a group's or a participant's, and only its name tells which."""
@@ -64,8 +65,9 @@ class MoodleWorksheet(Roster):
         cells = [*self.table.rows[person.line], ""]
         return self._points(person.line, cells[index].strip())
 
-    def upload(self, column: int, scores: dict[Person, float]) -> list[list[str]]:
+    def upload(self, columns: list[int], scores: Scores) -> list[list[str]]:
         """The worksheet with these grades alone. Moodle leaves a grade that is blank as it is."""
+        [column] = columns
         header = list(self.table.header)
         for heading in self.headings:
             # Moodle's own capitals vary between versions, so only a retyped heading is put right.
@@ -79,7 +81,7 @@ class MoodleWorksheet(Roster):
             given = self.table.rows[person.line]
             row = [cell(text) for text in given]
             row[comments] = given[comments]
-            row[column] = cell(scores.get(person))
+            row[column] = cell(scores[person][0]) if person in scores else ""
             rows.append(row)
         return rows
 

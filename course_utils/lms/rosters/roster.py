@@ -2,16 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import ClassVar
 
 from course_utils.course.folder import CourseError
-from course_utils.lms.names import squashed
+from course_utils.lms.names import spellings, squashed
 from course_utils.lms.senders import Lms, Sender
-from course_utils.lms.spreadsheets import Table
+from course_utils.lms.spreadsheets import Table, cell
 
-# Both systems write two decimals, so 1,000 alone could be one or a thousand and is refused.
+# An LMS writes at most two decimals, so 1,000 alone could be one or a thousand and is refused.
 NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}([.,\s]\d{3})+(?=[.,]))([.,](?P<decimals>\d\d?))?")
 
 
@@ -27,6 +27,10 @@ class Person:
         return f"{self.sender.name or self.sender.key} (line {self.line})"
 
 
+# Each person's score in each of an upload's columns.
+Scores = dict[Person, list[float]]
+
+
 @dataclass(frozen=True)
 class HandIn:
     """What a roster says of one sender's work. `time` has no zone."""
@@ -38,8 +42,12 @@ class HandIn:
 
 
 class Roster(ABC):
+    """An `assignment` heading holds a title. `shares_keys` means that a download has these ids."""
+
     lms: ClassVar[Lms]
     headings: ClassVar[list[str]]
+    assignment: ClassVar[re.Pattern[str]]
+    shares_keys: ClassVar[bool] = True
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -57,13 +65,23 @@ class Roster(ABC):
             if person.sender.key:
                 self.by_key[person.sender.key] = person
 
-    @abstractmethod
     def people_behind(self, sender: Sender) -> list[Person]:
         """Whose grade it is when this LMS's download names `sender`."""
+        person = self.by_key.get(sender.key)
+        return [person] if person else []
 
-    @abstractmethod
     def hand_in(self, sender: Sender) -> HandIn | None:
         """What this file adds to a download. None if `sender` is not in it."""
+        person = self.by_key.get(sender.key)
+        return HandIn(replace(sender, name=person.sender.name)) if person else None
+
+    def names(self, person: Person) -> set[tuple[str, ...]]:
+        """The `words` of each name that this person's work may come under."""
+        return spellings(person.sender.name)
+
+    @abstractmethod
+    def upload(self, columns: list[int], scores: Scores) -> list[list[str]]:
+        """The rows of a file that sets these grades and touches no other."""
 
     @abstractmethod
     def maximum(self, person: Person, column: int) -> float:
@@ -76,6 +94,29 @@ class Roster(ABC):
     @abstractmethod
     def _person(self, line: int) -> Person | None:
         """None for a row that is not a person's."""
+
+    def _full_name(self, line: int) -> str:
+        return f"{self.table.get(line, 'First Name')} {self.table.get(line, 'Last Name')}".strip()
+
+    def _rows(self, identity: list[str], columns: list[int], scores: Scores) -> list[list[str]]:
+        """Only these columns and people, as an LMS may take a blank or an old grade as a change."""
+        rows = [identity + [self.table.header[column].strip() for column in columns]]
+        for person in filter(scores.__contains__, self.people):
+            who = [self._identity_cell(person, heading) for heading in identity]
+            rows.append([cell(value) for value in [*who, *scores[person]]])
+        return rows
+
+    def _identity_cell(self, person: Person, heading: str) -> str:
+        return self.table.get(person.line, heading)
+
+    def _points_in_heading(self, pattern: re.Pattern[str], column: int) -> float:
+        heading = self.table.header[column]
+        if (match := pattern.search(heading)) and (points := read_number(match[1])):
+            return points
+        raise CourseError(
+            f"{self.name}: {heading!r} does not give a maximum in points. Have {self.lms} show "
+            "that column as a score, and download the file again."
+        )
 
     def _points(self, line: int, text: str) -> float:
         if points := read_number(text):
