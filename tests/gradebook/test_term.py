@@ -46,7 +46,7 @@ DUE = datetime(2030, 3, 1, 12)
 TEST, QUESTION = "bias-test", "what-changed"
 STUDENTS = st.sampled_from(["ada", "bo"])
 TEXTS = st.sampled_from(["Two.", "One."])
-HOURS = st.sampled_from([-5, 5, 30])
+HOURS = st.sampled_from([1, 10, 25])
 USUALLY = st.sampled_from([True, True, False])
 
 
@@ -64,8 +64,8 @@ class Student:
     """`marks` has, by item, what a marker saw and the points and extra credit that they gave."""
 
     handed_in: Work | None = None
-    time: datetime | None = None
-    graded: tuple[Work, dict, datetime | None] | None = None
+    time: datetime = DUE - timedelta(hours=12)
+    graded: tuple[Work, dict, datetime] | None = None
     marks: dict = field(default_factory=dict)
     extension: int = 0
 
@@ -87,7 +87,7 @@ class Student:
         points = [self.points(TEST), self.points(QUESTION)]
         if None in points:
             return None
-        time = self.graded[2] or DUE
+        time = self.graded[2]
         days_late = max(math.ceil((time - DUE) / timedelta(days=1)) - self.extension, 0)
         return sum(points) * (1 - days_late / 10)
 
@@ -126,7 +126,7 @@ class Term(RuleBasedStateMachine):
     def resubmit(self, name, is_right, text, hours, then_grade):
         shutil.rmtree(self.course.submitted / name, ignore_errors=True)
         submit(self.course, name, self.notebook(name, is_right, text))
-        self.students[name].time = DUE + timedelta(hours=hours)
+        self.students[name].time += timedelta(hours=hours)
         submit(self.course, name, f"{self.students[name].time} UTC", "timestamp.txt")
         if then_grade:
             self.grade(force=False)
@@ -146,11 +146,10 @@ class Term(RuleBasedStateMachine):
         stale = []
         for name, student in self.students.items():
             if student.handed_in:
-                before, student.graded = (
-                    student.graded,
-                    (student.handed_in, self.built, student.time),
-                )
-                stale += [name] if force or student.graded != before else []
+                now = student.handed_in, self.built, student.time
+                if force or student.graded != now:
+                    stale.append(name)
+                student.graded = now
         assert graded.fresh == stale
 
     @rule(
@@ -161,7 +160,7 @@ class Term(RuleBasedStateMachine):
     )
     def mark(self, name, item, given, extra):
         student = self.students[name]
-        if not student.graded or (given is None and item == QUESTION):
+        if given is None and item == QUESTION:
             return
         mark_by_hand(self.course, name, item, given, extra=extra or None)
         student.marks[item] = (student.sees(item), given, extra)
@@ -184,13 +183,13 @@ class Term(RuleBasedStateMachine):
     @rule(name=STUDENTS)
     def archive(self, name):
         student = self.students[name]
-        shutil.rmtree(self.course.submitted / name, ignore_errors=True)
-        student.handed_in, student.time = None, student.graded and student.graded[2]
+        if student.handed_in == student.graded[0]:
+            shutil.rmtree(self.course.submitted / name)
+            student.handed_in = None
 
     @rule(name=STUDENTS, days=st.sampled_from([0, 1, 2]))
     def extend(self, name, days):
         with open_gradebook(self.course) as gradebook:
-            gradebook.save_student(name)
             lateness.extend(self.course, gradebook, LAB, name, timedelta(days=days))
         self.students[name].extension = days
 
@@ -210,7 +209,7 @@ class Term(RuleBasedStateMachine):
         current = {
             name: student
             for name, student in self.students.items()
-            if student.graded and student.handed_in in (None, student.graded[0])
+            if student.handed_in in (None, student.graded[0])
         }
         if any(
             student.handed_in and student.graded[1] != self.built for student in current.values()
