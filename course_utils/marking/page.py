@@ -10,12 +10,12 @@ from pygments.formatters import HtmlFormatter
 from course_utils.pages.rendering import TEMPLATES, environment
 
 STATIC = Path(__file__).parent / "static"
-SCRIPTS = ["marks.js", "stores.js", "session.js", "drawing.js", "dialogs.js", "keys.js"]
+SCRIPTS = ["marks", "stores", "session", "drafts", "comments", "drawing", "dialogs", "keys"]
 
 
 def marking_page(title: str, setup: dict[str, Any]) -> str:
     """`setup` is what stores.js needs to find the answers. No other script may run."""
-    script = "\n".join((STATIC / name).read_text("utf-8") for name in SCRIPTS)
+    script = "\n".join((STATIC / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
     styles = [
         (STATIC / "page.css").read_text("utf-8"),
         (TEMPLATES / "markup.css").read_text("utf-8"),

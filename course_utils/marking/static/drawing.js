@@ -181,7 +181,7 @@ function notices() {
 function drawStanding() {
   const { question, pile } = state;
   const place = `Answer ${question.piles.indexOf(pile) + 1} of ${question.piles.length}`;
-  const size = pile.members.length > 1 && `the same from ${pile.members.length} students`;
+  const size = pile.members.length > 1 && `the same from ${pile.members.length} students (U parts them)`;
   const names = state.showsNames && pile.members.map(({ name }) => name).join(", ");
   $("who").textContent = $("who").title = [place, size, names].filter(Boolean).join(" · ");
   let standing = pile.automatic === null ? "Not marked" : `Automatic: ${pile.automatic}`;
@@ -190,33 +190,6 @@ function drawStanding() {
     standing = `${pile.automatic === null ? "" : `${standing} · `}Marked ${marked}`;
   }
   $("standing").textContent = standing + (pile.draft ? " · Enter saves your change" : "");
-}
-
-/** The comments that have keys, or while one is typed, the earlier ones that it could become. */
-function drawReusable() {
-  const used = paragraphs(shownMark().comment);
-  const offers = completions();
-  const rows = offers.length ? offers.slice(0, 1) : state.reusable;
-  const buttons = rows.map((text, at) => {
-    const onclick = () => (offers.length ? complete() : toggleComment(text));
-    const key = keyCap(offers.length ? "Tab" : REUSE_KEYS[at].toUpperCase());
-    const properties = { title: text, ariaPressed: used.includes(text), onclick };
-    return element("button", properties, key, element("span", {}, text));
-  });
-  const hint = element("p", { className: "quiet" }, "Each comment that you write gets a key here.");
-  $("reusable").replaceChildren(...(buttons.length ? buttons : [hint]));
-}
-
-function completions() {
-  const typed = paragraphs($("comment").value).at(-1)?.toLowerCase() ?? "";
-  if (document.activeElement !== $("comment") || typed.length < 3) return [];
-  const fits = (text) => text.length > typed.length && text.toLowerCase().includes(typed);
-  return usedComments().filter(fits);
-}
-
-function complete() {
-  $("comment").value = [...paragraphs($("comment").value).slice(0, -1), completions()[0]].join("\n\n");
-  edit({ comment: $("comment").value });
 }
 
 function drawStatus() {
@@ -230,7 +203,7 @@ function drawStatus() {
     if (!document.activeElement.matches("select")) drawMenus();
   }
   const unsent = setup.share ? store.unsent : store.outbox.length;
-  const elsewhere = shelf.all("draft").filter(({ key }) => key !== state.pile?.draft?.key);
+  const elsewhere = otherDrafts();
   const drafts = elsewhere.length ? ` · ${counted(elsewhere.length, "draft")} (G)` : "";
   const sending = setup.share ? `${counted(unsent, "mark")} to send back` : "Saving…";
   const atRest = setup.share ? "Kept in this browser" : "All saved";

@@ -58,14 +58,6 @@ function giveAll() {
   else edit({ score: state.question.out_of });
 }
 
-/** What is typed after a reused comment is a paragraph of its own, and so gets its own key. */
-function writeComment() {
-  const box = $("comment");
-  if (state.reusable.includes(paragraphs(box.value).at(-1))) box.value = `${box.value.trim()}\n\n`;
-  box.focus();
-  box.scrollTop = box.scrollHeight;
-}
-
 function revert() {
   dropDraft();
   drawMark();
@@ -77,7 +69,7 @@ function toggleNames() {
 }
 
 async function goToDraft() {
-  const drafts = shelf.all("draft").filter(({ key }) => key !== state.pile?.draft?.key);
+  const drafts = otherDrafts();
   const draft = drafts.find(({ why }) => why) ?? drafts[0];
   if (!draft) return toast("There are no drafts.");
   await visit(draft.lab, draft.item, draft.members[0].id);
@@ -108,7 +100,8 @@ $("labs").onchange = (event) => visit(event.target.value);
 document.onkeydown = (event) => {
   const { target } = event;
   const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(event.key);
-  if (isChord || event.metaKey || event.isComposing || target.matches("select")) return;
+  if (isChord || event.metaKey || event.isComposing) return;
+  if (target.matches("select") && !/^(\S|Escape)$/.test(event.key)) return;
   if (document.querySelector("dialog[open]")) {
     if (/^[zv]$/i.test(event.key)) $("viewer").close();
     return;
@@ -123,6 +116,9 @@ document.onkeydown = (event) => {
     }
     if (!leavesNumber && (key !== "Enter" || event.shiftKey)) return;
     if (leavesNumber && target.checkValidity()) target.blur();
+  } else if (target.matches("select")) {
+    target.blur();
+    if (key === "Escape") return;
   } else if (/^Digit\d$/.test(event.code) && !COMMANDS.some(({ keys }) => keys.includes(key))) {
     key = event.code.at(-1); // Some keyboards need Shift for a digit.
   }

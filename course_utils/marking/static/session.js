@@ -1,6 +1,5 @@
 // Where the marker is, and what they do there. Until Enter, a change is only a draft.
 
-const REUSE_KEYS = "qwerty";
 const store = setup.share ? new ShareStore() : new LiveStore({ replied, failed: drawStatus });
 const state = {
   lab: setup.first_lab,
@@ -94,40 +93,6 @@ function toggleLine(position) {
   if (chosen) tickLines((line) => isTicked(mark, line) !== (line === chosen));
 }
 
-function toggleComment(text) {
-  if (!text || !state.question.takes_comments) return;
-  const parts = paragraphs(shownMark().comment);
-  const kept = parts.filter((part) => part !== text);
-  edit({ comment: (kept.length < parts.length ? kept : [...parts, text]).join("\n\n") });
-}
-
-function keepDraft(pile, mark, why = "") {
-  dropDraft(pile);
-  const { lab, question } = state;
-  pile.draft = stamped("draft", { lab, item: question.key, members: pile.members, mark, why });
-  shelf.set(pile.draft.key, pile.draft);
-}
-
-function dropDraft(pile = state.pile) {
-  if (pile.draft) shelf.remove(pile.draft.key);
-  pile.draft = null;
-}
-
-function restoreDrafts() {
-  const { lab, question } = state;
-  for (const draft of shelf.all("draft")) {
-    if (draft.lab !== lab || draft.item !== question.key) continue;
-    const piles = setApart(question, idsOf(draft));
-    shelf.remove(draft.key);
-    // With no answer to show it on, it is kept in case the answer comes back.
-    if (piles.length === 0) shelf.set(draft.key, { ...draft, why: "" });
-    for (const pile of piles) {
-      const isSame = draft.members.some(({ basis }) => basis === pile.members[0].basis);
-      keepDraft(pile, draft.mark, draft.why || (isSame ? "" : "the answer has changed"));
-    }
-  }
-}
-
 function markSeparately() {
   const { question, pile } = state;
   const mark = pile.draft?.mark;
@@ -169,92 +134,37 @@ function saveAndGoOn() {
   goOn(neededMarker);
 }
 
-/** To the next open answer, or the next question with any. A review goes through them in order. */
+/** To the next open answer. With none left, a review goes through the rest in order. */
 function goOn(isMarking) {
-  const { lab, question, pile } = state;
+  const { question, pile } = state;
   const after = question.piles.indexOf(pile) + 1;
   const ahead = [...question.piles.slice(after), ...question.piles.slice(0, after - 1)];
   const next = ahead.find((other) => isOpen(question, other));
-  if (next) return show(next);
-  if (!isMarking && after < question.piles.length) return step(1);
-  drawPile();
-  const other = state.questions.find(({ key, left }) => left && key !== question.key);
-  if (other) {
-    toast(`That question is done. Next: ${other.title}`, "good");
-    return visit(lab, other.key);
-  }
-  const flagged = state.questions.reduce((sum, each) => sum + each.flagged, 0);
-  const aside = flagged ? `, apart from ${flagged} flagged` : "";
-  toast(`All marked${aside}.${setup.share ? " Press D to send them back." : ""}`, "good");
+  if (next) show(next);
+  else if (!isMarking && after < question.piles.length) step(1);
+  else finishQuestion();
 }
 
-/** The server's word on a save. A mark that it refused comes back as a draft, with the reason. */
-function replied(save, reply) {
+/** Work may have been graded, or marked elsewhere, since the questions were last counted. */
+async function finishQuestion() {
   const { lab, question } = state;
-  const refused = save.members.filter(({ id }) => id in reply.refused);
-  if (refused.length) {
-    const why = reply.refused[refused[0].id];
-    const draft = stamped("draft", { ...save, members: refused, why });
-    shelf.set(draft.key, draft);
-    toast(`Not saved: ${why}.`, "bad");
-  }
-  if (save.lab === lab && save.item === question?.key) {
-    for (const pile of question.piles) {
-      renew(pile.members, reply.saved);
-      if (reply.saved.some(({ id }) => id === pile.members[0].id)) pile.marker = reply.marker;
-    }
-    if (refused.length) replacePiles(idsOf({ members: refused }), reply.piles);
-    if (reply.rubric) takeRubric(reply);
-  }
-  drawStatus();
-}
-
-function replacePiles(ids, fresh) {
-  const { question } = state;
-  const stale = setApart(question, ids);
-  const position = question.piles.indexOf(stale[0]);
-  question.piles = question.piles.filter((pile) => !stale.includes(pile));
-  question.piles.splice(position, 0, ...fresh);
-  restoreDrafts();
-  if (stale.includes(state.pile)) show(fresh[0] ?? question.piles[0]);
-}
-
-/** The rubric may have been changed on this page, in another tab, or by a build. */
-function takeRubric({ rubric, start, out_of = state.question.out_of }) {
-  const { lab, question, pile } = state;
-  const before = JSON.stringify([question.rubric, question.out_of]);
-  if (JSON.stringify([rubric, out_of]) === before) return pile && drawStanding();
-  const ids = (lines) => lines.map((line) => line.id).join();
-  if (ids(rubric) === ids(question.rubric)) {
-    Object.assign(question, { rubric, start, out_of });
-    if (pile) drawMark();
-  } else if (!state.isLoading) {
-    toast("The rubric has changed.", "bad");
-    visit(lab, question.key, pile?.members[0].id);
-  }
-}
-
-const paragraphs = (text) => text.split(/\n\s*\n/).map((part) => part.trim()).filter(Boolean);
-
-/** Each paragraph that has been used on this question, the most used first. */
-function usedComments() {
-  const uses = new Map();
-  for (const text of state.question.piles.flatMap((pile) => paragraphs(pile.mark.comment))) {
-    uses.set(text, (uses.get(text) ?? 0) + 1);
-  }
-  return [...uses.keys()].sort((a, b) => uses.get(b) - uses.get(a));
-}
-
-/** A comment keeps its key. When all are taken, a new one gets that of the least used. */
-function offerForReuse(comment) {
-  const { reusable } = state;
-  for (const text of paragraphs(comment).filter((text) => !reusable.includes(text))) {
-    if (reusable.length < REUSE_KEYS.length) {
-      reusable.push(text);
-    } else {
-      const inUse = usedComments().filter((used) => reusable.includes(used));
-      const leastUsed = reusable.find((old) => !inUse.includes(old)) ?? inUse.at(-1);
-      reusable[reusable.indexOf(leastUsed)] = text;
-    }
+  drawPile();
+  state.isLoading = true;
+  await store.flush();
+  state.questions = (await store.ask("questions", { lab }).catch(() => state)).questions;
+  state.isLoading = false;
+  const refused = question.piles.find((pile) => pile.draft);
+  const unfinished = state.questions.filter(({ left }) => left);
+  const next = unfinished.find(({ key }) => key === question.key) ?? unfinished[0];
+  const flagged = state.questions.reduce((sum, each) => sum + each.flagged, 0);
+  if (refused) {
+    show(refused);
+  } else if (next) {
+    if (next.key !== question.key) toast("That question is done. Here is the next.", "good");
+    visit(lab, next.key);
+  } else {
+    const aside = flagged ? `, with ${flagged} flagged` : "";
+    toast(`All marked${aside}.${setup.share ? " Press D to send them back." : ""}`, "good");
+    drawStatus();
   }
 }
