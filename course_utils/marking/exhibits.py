@@ -14,7 +14,7 @@ from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.skeleton import Item, Kind, Skeleton
 from course_utils.sandbox.kernel import Scratch, Step
 
-MOST_CELLS = 3
+MOST_CELLS = 2
 
 
 class Exhibits:

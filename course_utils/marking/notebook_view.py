@@ -32,17 +32,18 @@ def graded_cells(course: Course, answer: Answer) -> list[Cell]:
 
 
 def own_work(cells: list[Cell], skeleton: Skeleton, grade_id: str, censor: Censor = str) -> Markup:
-    """What the student wrote or changed, with a line where the question stands."""
+    """What the student wrote or changed, what any cell showed, and where the question stands."""
     released = {cell.fingerprint for cell in skeleton.cells}
     parts = []
     for cell in cells:
         if cell.grade_id == grade_id:
             parts.append(Markup('<p class="here">The question is here</p>'))
-        if cell.source.strip() and not cell.is_test and cell.fingerprint not in released:
+        shown = outputs_html(cell.outputs, censor)
+        if cell.source.strip() and cell.fingerprint not in released:
             source = censor(with_pictures(cell.source, cell.attachments))
-            shown = python(source) if cell.kind == "code" else markdown(source)
-            outputs = outputs_html(cell.outputs, censor)
-            parts.append(Markup('<div class="cell">{}{}</div>').format(shown, outputs))
+            shown = (python(source) if cell.kind == "code" else markdown(source)) + shown
+        if shown and not cell.is_test:
+            parts.append(Markup('<div class="cell">{}</div>').format(shown))
     return Markup().join(parts)
 
 

@@ -82,6 +82,8 @@ function drawPile() {
   if (pile.earlier) highlightChanges($("earlier"), $("answer"));
   if (pile.needs_notebook) drawNotebook(pile);
   drawMark();
+  $("now").classList.remove("long");
+  $("now").classList.toggle("long", $("now").scrollHeight > $("now").clientHeight);
 }
 
 /** Shade the words that only one of the two has. */
