@@ -31,8 +31,9 @@ def made_up_sales(rng: Generator, n: int) -> pd.DataFrame:
 
 def mixed_sales(rng: Generator) -> Inputs:
     sales = made_up_sales(rng, 12).drop(columns="age")
-    conditions = ["Normal"] * 8 + ["Abnorml", "Partial", "Family", "Alloca"]
-    sales["sale_condition"] = rng.permutation(conditions)
+    conditions = rng.permutation(["Normal"] * 8 + ["Abnorml", "Partial", "Alloca"])
+    # The smallest house is within any limit, so only its kind of sale rules it out.
+    sales["sale_condition"] = np.insert(conditions, sales["gr_liv_area"].argmin(), "Family")
     areas = sales.loc[sales["sale_condition"] == "Normal", "gr_liv_area"]
     return sales, float(areas.quantile(0.8))
 
