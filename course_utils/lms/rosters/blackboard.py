@@ -7,7 +7,7 @@ from course_utils.lms.rosters.roster import Person, Roster, Scores
 from course_utils.lms.senders import Lms, Sender
 
 # A column that shows a percentage or a letter would read a number of points as something else.
-POINTS = re.compile(r"\[Total Pts: ([\d.,]+)( Score)?\]")
+POINTS = re.compile(r"\[Total Pts: ([\d.,]+)( Score)?\]", re.IGNORECASE)
 
 
 class BlackboardGradebook(Roster):

@@ -9,7 +9,7 @@ from course_utils.lms.senders import Lms, Sender
 
 KEYS = ["OrgDefinedId", "Username"]
 END_OF_LINE = "End-of-Line Indicator"
-POINTS = re.compile(r"<Numeric MaxPoints:([\d.,]+)[ >]")
+POINTS = re.compile(r"<Numeric MaxPoints:([\d.,]+)[ >]", re.IGNORECASE)
 
 
 class BrightspaceGrades(Roster):
