@@ -52,12 +52,10 @@ def collect(
     zone = read_zone(timezone) if timezone else None
     found = collect(course, name, path, sheet, zone) if path else None
     enrolled = enrol(course, name, sheet) if sheet else []
-    if found:
-        _list_files(name, found, timezone, has_roster=bool(sheet))
     if enrolled or not found:
         say(f"Enrolled from the roster: {', '.join(enrolled) or 'nobody new'}")
     if found:
-        _finish(found.doubts, failed=found.has_refusals)
+        _list_files(name, found, timezone, has_roster=bool(sheet))
 
 
 def _list_files(name: str, found: "Collected", timezone: str | None, has_roster: bool) -> None:
@@ -82,6 +80,7 @@ def _list_files(name: str, found: "Collected", timezone: str | None, has_roster:
         say(f"Not in the roster, so it adds no name or time: {', '.join(found.unlisted)}")
     if found.lms is Lms.MOODLE and not has_roster:
         say("Moodle's zip has no times, emails or groups. --roster takes them from its worksheet.")
+    _finish(found.doubts, failed=bool(counts[Fate.REFUSED]))
 
 
 def export(

@@ -1,5 +1,6 @@
 """Downloads and rosters for tests. Everyone in them is fictional."""
 
+import contextlib
 import csv
 import io
 import json
@@ -8,7 +9,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Application
+from typer.testing import CliRunner
 
+from course_utils.cli import app
 from course_utils.integrations.nbgrader_export import GradesCsv
 from course_utils.lms.intake.collect import collect
 from course_utils.lms.intake.enrolling import enrol
@@ -88,6 +91,12 @@ def take(course, files, lab=LAB, day=1, people=(), sheet=""):
     if roster:
         enrol(course, lab, roster)
     return collected
+
+
+def run_course(course, *arguments):
+    """The `course` command, without the time that a new process takes to start."""
+    with contextlib.chdir(course.root):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 def plugin_export(course, path, **options):

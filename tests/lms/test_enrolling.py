@@ -14,10 +14,11 @@ from tests.lms.downloads import (
     current,
     moodle,
     participant,
+    run_course,
     take,
     write,
 )
-from tests.support import OTHER_LAB, command, results
+from tests.support import OTHER_LAB, results
 
 CANVAS = """Student,ID,SIS Login ID,Section
     Points Possible,,,
@@ -83,8 +84,8 @@ def test_another_systems_roster_is_refused(course):
 
 def test_an_extension_before_anything_is_handed_in(course):
     write(course.root / "class.csv", BRIGHTSPACE)
-    assert "jn, mw2, mw3" in command(course.root, "collect", "6", "--roster", "class.csv").stdout
-    command(course.root, "due", "6", "2026-09-24")
-    assert command(course.root, "extend", "6", "jn", "--days", "2").returncode == 0
+    assert "jn, mw2, mw3" in run_course(course, "collect", "6", "--roster", "class.csv").stdout
+    run_course(course, "due", "6", "2026-09-24")
+    assert run_course(course, "extend", "6", "jn", "--days", "2").exit_code == 0
     take(course, {brightspace("José Núñez", 101): "1"})
     assert (current(course), results(course)["jn"].extension) == ({"jn": "1"}, timedelta(2))

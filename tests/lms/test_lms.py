@@ -15,6 +15,7 @@ from tests.lms.downloads import (
     participant,
     plugin_export,
     read_csv,
+    run_course,
     snapshot,
     write,
     zipped,
@@ -41,11 +42,11 @@ def work(prepared):
 
 def collect(course, files, *options):
     path = write(course.root.parent / "download.zip", zipped(files))
-    first = command(course.root, "collect", "6", path, *options)
-    assert first.returncode == 0, first.stdout + first.stderr
+    first = run_course(course, "collect", "6", path, *options)
+    assert first.exit_code == 0, first.stdout + first.stderr
     assert all(name in first.stdout for name in files)
     before = snapshot(course)
-    assert first.stdout.startswith(command(course.root, "collect", "6", path, *options).stdout)
+    assert first.stdout.endswith(run_course(course, "collect", "6", path, *options).stdout)
     assert snapshot(course) == before
     return first.stdout
 
@@ -59,7 +60,7 @@ def grade_and_mark(course):
 
 
 def exported(course):
-    command(course.root, "export", "6")
+    run_course(course, "export", "6")
     rows = read_csv(course.root / "exports" / f"{LAB}.csv")
     return {row["student_id"]: (row["score"], row["late"], row["status"]) for row in rows}
 
@@ -98,7 +99,7 @@ def test_canvas(course, work):
     )
     roster = write(course.root.parent / "canvas.csv", gradebook)
     records = course.gradebook.read_bytes(), snapshot(course)
-    run = command(course.root, "export", "--to", "canvas", "--roster", roster, "--output", "up.csv")
+    run = run_course(course, "export", "--to", "canvas", "--roster", roster, "--output", "up.csv")
     assert (course.root / "up.csv").read_bytes().decode() == (
         "Student,ID,SIS Login ID,Section,Lab 6 (76)\r\n"
         "    Points Possible,,,,28.00\r\n"
@@ -106,11 +107,11 @@ def test_canvas(course, work):
         '"Wu, Mei",102,mw2,B,24\r\n'
     )
     assert (course.gradebook.read_bytes(), snapshot(course)) == records
-    assert run.returncode == 1
+    assert run.exit_code == 1
     assert "not gradable: wumei-103" in run.stderr
     assert "José Núñez (line 6)" in run.stdout
 
-    assert command(course.root, "feedback", "6", "--canvas").returncode == 0
+    assert run_course(course, "feedback", "6", "--canvas").exit_code == 0
     with ZipFile(course.root / "exports" / f"{LAB}-canvas-feedback.zip") as archive:
         pages = {name: archive.read(name).decode() for name in archive.namelist()}
     assert list(pages) == [f"{ids}_feedback.ipynb" for ids in ("101_9050", "102_9100", "103_9002")]
@@ -158,13 +159,13 @@ def test_moodle(course, work):
         "mei-wu-13": ("", "False", "not gradable"),
     }
 
-    command(course.root, "export", "6", "--to", "moodle", "--roster", roster)
+    run_course(course, "export", "6", "--to", "moodle", "--roster", roster)
     grades = ["100", "85.71", "", ""]
     assert read_csv(course.root / "exports" / f"{LAB}-moodle.csv") == [
         row | {"Grade": grade} for row, grade in zip(read_csv(roster), grades, strict=True)
     ]
 
-    assert command(course.root, "feedback", "6", "--moodle").returncode == 0
+    assert run_course(course, "feedback", "6", "--moodle").exit_code == 0
     with ZipFile(course.root / "exports" / f"{LAB}-moodle-feedback.zip") as archive:
         pages = {name.split("_")[1]: archive.read(name) for name in archive.namelist()}
     assert pages == {
@@ -202,7 +203,7 @@ def test_blackboard_with_a_late_penalty_that_plain_nbgrader_also_exports(course,
     assert [row["score"] for row in read_csv(course.root / "one.csv")] == ["10.8"]
 
     roster = write(course.root.parent / "gc.xls", BLACKBOARD.encode("utf-16"))
-    command(course.root, "export", "6", "--to", "blackboard", "--roster", roster)
+    run_course(course, "export", "6", "--to", "blackboard", "--roster", roster)
     [row] = read_csv(course.root / "exports" / f"{LAB}-blackboard.csv")
     assert list(row.values()) == ["Wu", "Mei", "mw2", "41.66"]
 

@@ -48,4 +48,5 @@ def _as_notebook(page: str) -> str:
     html = f"<div><style>@scope {{{styles}}}</style>{body.rpartition('</body>')[0]}</div>"
     output = display_output({"text/html": html, "text/plain": "Open this in Jupyter or Colab."})
     note = "# Your feedback is below. Running this cell would clear it."
-    return serialise([Cell("feedback", "code", note, outputs=[output])], {})
+    kernel = {"name": "python3", "display_name": "Python 3"}  # Or Jupyter asks for one.
+    return serialise([Cell("feedback", "code", note, outputs=[output])], {"kernelspec": kernel})

@@ -80,7 +80,7 @@ def _list_the_rest(
     if unmatched and not roster.shares_keys:
         findings.notes.append(
             "Export the roster with names and emails. If a name is shared, give its address: "
-            "nbgrader db student add ID --email=ADDRESS"
+            "nbgrader db student add ID --first-name=FIRST --last-name=LAST --email=ADDRESS"
         )
     used = {person for people in matches.people.values() for person in people}
     strangers = [str(person) for person in roster.people if person not in used]

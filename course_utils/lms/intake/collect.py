@@ -39,10 +39,6 @@ class Collected:
     students: set[str] = field(default_factory=set)
     unlisted: list[str] = field(default_factory=list)
 
-    @property
-    def has_refusals(self) -> bool:
-        return any(file.fate is Fate.REFUSED for file in self.files)
-
 
 def collect(
     course: Course, lab: str, path: Path, roster: Roster | None = None, zone: tzinfo | None = None

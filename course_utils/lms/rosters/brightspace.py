@@ -9,7 +9,6 @@ from course_utils.lms.senders import Lms, Sender
 
 KEYS = ["OrgDefinedId", "Username"]
 END_OF_LINE = "End-of-Line Indicator"
-POINTS = re.compile(r"<Numeric MaxPoints:([\d.,]+)[ >]", re.IGNORECASE)
 
 
 class BrightspaceGrades(Roster):
@@ -22,9 +21,6 @@ class BrightspaceGrades(Roster):
         """Each site chooses which name comes first in a download."""
         last_first = [self.table.get(person.line, f"{part} Name") for part in ("Last", "First")]
         return super().names(person) | spellings(" ".join(last_first))
-
-    def maximum(self, person: Person, column: int) -> float:
-        return self._points_in_heading(POINTS, column)
 
     def upload(self, columns: list[int], scores: Scores) -> list[list[str]]:
         header, *rows = self._rows(list(filter(self.table.has, KEYS)), columns, scores)

@@ -13,6 +13,10 @@ from course_utils.lms.spreadsheets import Table, cell
 
 # An LMS writes at most two decimals, so 1,000 alone could be one or a thousand and is refused.
 NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}([.,\s]\d{3})+(?=[.,]))([.,](?P<decimals>\d\d?))?")
+# Blackboard's and Brightspace's. A column of percentages or letters would misread points.
+POINTS_IN_HEADING = re.compile(
+    r"(?:\[Total Pts: |<Numeric MaxPoints:)([\d.,]+)(?:( Score)?\]|[^\]]*>)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +87,15 @@ class Roster(ABC):
     def upload(self, columns: list[int], scores: Scores) -> list[list[str]]:
         """The rows of a file that sets these grades and touches no other."""
 
-    @abstractmethod
     def maximum(self, person: Person, column: int) -> float:
         """What the LMS marks this column out of."""
+        heading = self.table.header[column]
+        if (match := POINTS_IN_HEADING.search(heading)) and (points := read_number(match[1])):
+            return points
+        raise CourseError(
+            f"{self.name}: {heading!r} does not give a maximum in points. Have {self.lms} show "
+            "that column as a score, and download the file again."
+        )
 
     def members(self, group: str) -> list[Person]:
         """The people in the group of this name, if the file shows groups."""
@@ -108,15 +118,6 @@ class Roster(ABC):
 
     def _identity_cell(self, person: Person, heading: str) -> str:
         return self.table.get(person.line, heading)
-
-    def _points_in_heading(self, pattern: re.Pattern[str], column: int) -> float:
-        heading = self.table.header[column]
-        if (match := pattern.search(heading)) and (points := read_number(match[1])):
-            return points
-        raise CourseError(
-            f"{self.name}: {heading!r} does not give a maximum in points. Have {self.lms} show "
-            "that column as a score, and download the file again."
-        )
 
     def _points(self, line: int, text: str) -> float:
         if points := read_number(text):
