@@ -64,10 +64,17 @@ def handout(
     labs: Annotated[
         list[str] | None, typer.Argument(metavar="[LAB]...", help="Default: all.")
     ] = None,
+    standalone: Annotated[
+        bool,
+        typer.Option("--standalone", help="Write notebooks that need no other file, as for Colab."),
+    ] = False,
 ) -> None:
-    """Pack the labs into one zip for students."""
+    """Pack the labs for students: one zip, or one notebook each."""
     course = Course.find()
     chosen = {name for lab in labs or ["*"] for name in course.lab_names(lab)}
     from course_utils.study.handout import write_handout
+    from course_utils.study.standalone import write_standalone
 
-    say(f"For your students: {shown(write_handout(course, sorted(chosen)))}")
+    names = sorted(chosen)
+    for path in write_standalone(course, names) if standalone else [write_handout(course, names)]:
+        say(f"For your students: {shown(path)}")

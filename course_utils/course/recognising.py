@@ -92,7 +92,7 @@ class Recogniser:
                 notes.append(f"{skeleton.name}.ipynb was not handed in.")
                 continue
             copy = chosen[skeleton.name] = self._choose(skeleton, found[skeleton.name], problems)
-            if copy.name != f"{skeleton.name}.ipynb":
+            if copy.name not in (f"{skeleton.name}.ipynb", f"{self.lab.name}.ipynb"):
                 notes.append(f"{copy.name} was graded as {skeleton.name}.ipynb.")
         if not chosen or (problems and len(chosen) < len(self.lab.notebooks)):
             work = [name for name in upload.files if name not in (*EXCHANGE_FILES, RECEIPT_FILE)]

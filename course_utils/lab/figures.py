@@ -66,6 +66,8 @@ def slider(draw: Callable[..., Figure], **choices: Iterable[float]) -> None:
     for control in controls.values():
         control.observe(redraw, "value")
     redraw()
-    bundle = ipywidgets.VBox([*controls.values(), picture])._repr_mimebundle_()
+    box = ipywidgets.VBox([*controls.values(), picture])
+    # Written out, since Colab's ipywidgets 7 has no method that gives it.
+    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     still = {"image/png": base64.b64encode(picture.value).decode(), "text/plain": "<slider>"}
-    display(bundle | still, raw=True)
+    display({"application/vnd.jupyter.widget-view+json": view} | still, raw=True)

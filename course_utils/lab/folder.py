@@ -20,7 +20,8 @@ class MissingChecks(Exception):
 
 def keys() -> dict[str, Key]:
     """The practice key of each exercise in this lab."""
-    folders = [START, Path.cwd()]
+    # A standalone notebook unpacks its checks into its own copy of this package.
+    folders = [Path(__file__).parent, START, Path.cwd()]
     # An instructor's notebook in source/ has none beside it, and uses the released ones.
     folders += [parent / "release" / START.name for parent in START.parents]
     for path in (folder / CHECKS_FILE for folder in folders):

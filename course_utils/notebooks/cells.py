@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from course_utils.files import digest, valid_text
+from course_utils.notebooks.packing import unpacked
 
 MAX_CELLS = 2000
 MAX_CODE = 1_000_000
@@ -74,7 +75,7 @@ class Cell:
 
 
 def parse(data: bytes) -> list[Cell]:
-    """The cells of a notebook file, without their outputs."""
+    """The cells of a notebook file, without their outputs or what made it standalone."""
     try:
         notebook = json.loads(data)
     except (ValueError, RecursionError):
@@ -128,7 +129,7 @@ def with_pictures(source: str, attachments: Mapping[str, Mapping[str, str]]) -> 
 def _cell(raw: dict[str, Any]) -> Cell:
     source = raw.get("source", raw.get("input")) or ""
     text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-    text = valid_text(text).replace("\r\n", "\n")
+    text = unpacked(valid_text(text).replace("\r\n", "\n"))
     kind = raw.get("cell_type")
     if kind == "heading":
         text = f"## {text}"

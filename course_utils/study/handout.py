@@ -37,9 +37,9 @@ def write_handout(course: Course, names: list[str]) -> Path:
     files = {
         "pyproject.toml": _project().encode(),
         f"labs/{START_PAGE}": serialise([welcome], labs[0].notebooks[0].metadata).encode(),
-        f"{PACKAGE.name}/__init__.py": (PACKAGE / "__init__.py").read_bytes(),
+        **student_package(),
     }
-    folders = {"": Path(__file__).parent / "handout_files", f"{PACKAGE.name}/lab/": PACKAGE / "lab"}
+    folders = {"": Path(__file__).parent / "handout_files"}
     folders |= {f"labs/{lab.name}/": course.release / lab.name for lab in labs}
     for prefix, folder in folders.items():
         for path in files_in(folder):
@@ -48,6 +48,12 @@ def write_handout(course: Course, names: list[str]) -> Path:
     path = course.exports / "handout.zip"
     write_zip(path, {f"{DISTRIBUTION}/{name}": content for name, content in files.items()})
     return path
+
+
+def student_package() -> dict[str, bytes]:
+    """The part of this package that students get."""
+    paths = [PACKAGE / "__init__.py", *files_in(PACKAGE / "lab")]
+    return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 
 
 def _project() -> str:
