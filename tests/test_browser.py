@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -64,12 +65,19 @@ def browsing(course, action):
             # The address that it prints is the one that it would open.
             address = next(line for line in server.stderr if "//127.0.0.1" in line).split()[-1]
             threading.Thread(target=sys.stderr.writelines, args=[server.stderr]).start()
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.05)
             page = tabs.new_page()
             page.goto(address.replace("token=...", "token=test"))
             yield page
     finally:
         server.terminate()
         server.wait()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def open_lab(page, title):

@@ -68,7 +68,8 @@ class QuestionView:
             "key": item.key,
             "title": item.title,
             "out_of": item.points,
-            "takes_comments": bool(item.answer_id),
+            # nbgrader keeps a comment with an answer or a task, and none with a test.
+            "takes_comments": item.kind is Kind.MANUAL or self.answer_cell is not None,
             "prompt": markdown(prompt),
             "model_answer": model_answer and self._text(model_answer),
             **self.rubric(),
