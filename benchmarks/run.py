@@ -24,7 +24,8 @@ from nbclient import NotebookClient
 
 from course_utils.course.folder import Course, template
 from course_utils.files import PACKAGE
-from course_utils.sandbox.local import confinement_problem
+from course_utils.sandbox.choosing import local_problem
+from course_utils.sandbox.settings import Way
 
 CLASS, SAMPLE = 100, 10
 TYPICAL = "06-bias-variance"
@@ -236,8 +237,8 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--lab")
     arguments = parser.parse_args()
-    if problem := confinement_problem():
-        sys.exit(f"The comparison is made with confinement on, and {problem}.")
+    if problem := local_problem(Way.LANDLOCK):
+        sys.exit(f"The comparison is made under Landlock, and {problem}.")
     for folder in (PACKAGE, sysconfig.get_path("purelib")):
         compileall.compile_dir(folder, quiet=2)
 

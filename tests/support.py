@@ -18,7 +18,8 @@ from course_utils.gradebook.editions import publish
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
 from course_utils.notebooks.cells import serialise
-from course_utils.sandbox.local import confinement_problem
+from course_utils.sandbox.choosing import local_problem
+from course_utils.sandbox.settings import Way
 from tests.edits import cell_of
 
 ROOT = Path(__file__).parent.parent
@@ -184,4 +185,4 @@ RIGHT_BIAS = "def bias(y, y_hat):\n    return np.mean(y_hat - y)"
 WRONG_BIAS = "def bias(y, y_hat):\n    return np.mean(y - y_hat)"
 STUB_BIAS = "def bias(y, y_hat):\n    raise NotImplementedError()"
 
-needs_confinement = pytest.mark.skipif(bool(confinement_problem()), reason="needs Landlock")
+needs_confinement = pytest.mark.skipif(bool(local_problem(Way.LANDLOCK)), reason="needs Landlock")

@@ -7,9 +7,13 @@ from pathlib import Path
 
 from course_utils.course.folder import CONFIG_FILE, SECRET_FILE, Course, CourseError, template
 from course_utils.files import PACKAGE
+from course_utils.sandbox.choosing import FirstThatWorks, NoWay, open_local
 from course_utils.sandbox.interface import KernelFault, Killed, Sandbox
-from course_utils.sandbox.local import LocalSandbox, confinement_problem
-from course_utils.sandbox.settings import Access
+from course_utils.sandbox.settings import Access, Settings, Way
+
+SAFE_WAYS = (Way.LANDLOCK, Way.USER)
+# The course's own code is worth neither a change of file modes nor a container.
+TRUSTED_WAYS = (Way.LANDLOCK, Way.UNCONFINED)
 
 # What else in a course folder can hold solutions, marks or students' work.
 WORKING_FOLDERS = [
@@ -28,15 +32,18 @@ WORKING_FOLDERS = [
 @contextlib.contextmanager
 def open_sandbox(course: Course, trusted: bool = False) -> Iterator[Sandbox]:
     """Kernels for this course. Only `trusted` code may run where they cannot be confined."""
-    if not (trusted or course.options.allow_unconfined) and (problem := confinement_problem()):
-        raise CourseError(
-            f"Students' code cannot be confined here ({problem}). To run it with your own "
-            f"rights anyway, set c.Grading.allow_unconfined = True in {CONFIG_FILE}."
-        )
+    ways: tuple[Way, ...] = TRUSTED_WAYS if trusted else SAFE_WAYS
+    if course.options.allow_unconfined:
+        ways += (Way.UNCONFINED,)
+    settings = Settings(ways[0], course.limits, _access(course), course.options.fork_kernels)
     try:
-        sandbox = LocalSandbox(course.limits, _access(course), course.options.fork_kernels)
-        with contextlib.closing(sandbox):
+        with contextlib.closing(FirstThatWorks(settings, ways, open_local)) as sandbox:
             yield sandbox
+    except NoWay as problems:
+        raise CourseError(
+            f"Students' code cannot be confined here ({problems}). To run it with your own "
+            f"rights anyway, set c.Grading.allow_unconfined = True in {CONFIG_FILE}."
+        ) from problems
     except (KernelFault, Killed) as fault:
         raise CourseError(f"Grading stopped, because {fault}.") from fault
 
@@ -45,15 +52,15 @@ def _access(course: Course) -> Access:
     secrets = _secrets(course)
     exchange = Path(course.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange"))
     # These may hold Python's environment or shared data, but may not be opened as a whole.
-    surroundings = [course.root, template(), Path.home(), Path(tempfile.gettempdir())]
+    own, nearby = [course.root, template()], [Path.home(), Path(tempfile.gettempdir())]
     closed = [*secrets, exchange, PACKAGE, Path("/proc"), Path("/dev")]
-    for root in (course.root, template()):
+    for root in own:
         closed += [path for pattern in WORKING_FOLDERS for path in root.glob(pattern)]
     shared = [
-        _shared_folder(course.root / Path(name).expanduser(), surroundings, closed)
+        _shared_folder(course.root / Path(name).expanduser(), own + nearby, closed)
         for name in course.options.shared_folders
     ]
-    return Access([*surroundings, exchange, *secrets], must_not_open=secrets, shared=shared)
+    return Access([*own, *secrets], [*nearby, exchange], must_not_open=secrets, shared=shared)
 
 
 def _secrets(course: Course) -> list[Path]:

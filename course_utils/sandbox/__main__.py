@@ -14,9 +14,10 @@ from pathlib import Path
 
 import psutil
 
+from course_utils.sandbox.confine import PR_SET_PDEATHSIG
 from course_utils.sandbox.preparing import Template
 
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(folder: Path, scratch: Path | None = None) -> None:

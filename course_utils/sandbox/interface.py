@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import IO, Protocol
+from typing import Protocol
 
-from course_utils.sandbox.limits import Limits
+from course_utils.sandbox.limits import MEGABYTE, Limits
+
+MAX_REPLY = 32 * MEGABYTE
 
 
 class KernelFault(Exception):
     """The machine cannot run kernels, so the run must stop. This is never a student's doing."""
+
+
+class Unavailable(KernelFault):
+    """This way of confining code does not work here, though another may."""
 
 
 class Killed(Exception):
@@ -35,10 +41,10 @@ class Disk:
 
 
 class Process(Protocol):
-    """One kernel. Its first line is `{}` or `{"refused": why}`; then each request gets a line."""
+    """One kernel. It answers an empty request with `{}`, or with why it could not start."""
 
-    requests: IO[bytes]
-    replies: IO[bytes]
+    def exchange(self, request: bytes) -> bytes:
+        """Send a line and wait for one, which is cut short at MAX_REPLY or if it hangs up."""
 
     def usage(self) -> Usage: ...
 

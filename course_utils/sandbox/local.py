@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import errno
-import importlib
 import os
 import shutil
 import sys
@@ -13,40 +12,26 @@ from pathlib import Path
 
 from course_utils.files import PACKAGE
 from course_utils.sandbox import usage
-from course_utils.sandbox.interface import Disk, KernelFault, Usage
+from course_utils.sandbox.interface import MAX_REPLY, Disk, KernelFault, Usage
 from course_utils.sandbox.launcher import ColdLauncher, WarmLauncher
-from course_utils.sandbox.limits import MEGABYTE, Limits
+from course_utils.sandbox.limits import MEGABYTE
 from course_utils.sandbox.settings import Access, Settings
 
-LINUX = sys.platform == "linux"
 DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 
-def confinement_problem() -> str | None:
-    """Why kernels cannot be confined on this machine, or None if they can."""
-    if not LINUX:
-        return "it needs Linux"
-    import py_landlock
-
-    try:
-        py_landlock.get_abi_version()
-        importlib.import_module("pyseccomp")
-    except (py_landlock.LandlockError, RuntimeError, OSError) as error:
-        return f"it needs Landlock and libseccomp: {error}"
-    return None
-
-
 class LocalSandbox:
-    """Confines its kernels wherever that can be done."""
+    """Its kernels confine themselves in the way that the settings name."""
 
-    def __init__(self, limits: Limits, access: Access, fork: bool) -> None:
-        self.limits = limits
+    def __init__(self, settings: Settings) -> None:
+        self.limits = settings.limits
         with _as_kernel_fault():
             self._temporary = _temporary_folder(parent=None)
             self.folder = Path(self._temporary.name).resolve()
-            confined = None if confinement_problem() else self._with_own_secrets(access)
-            Settings(limits, confined).save(self.folder)
-            self.launcher = (WarmLauncher if fork and LINUX else ColdLauncher)(self.folder)
+            settings = dataclasses.replace(settings, access=self._with_own_secrets(settings.access))
+            (self.folder / "settings.json").write_text(settings.to_json(), "utf-8")
+            is_warm = settings.fork and sys.platform == "linux"
+            self.launcher = (WarmLauncher if is_warm else ColdLauncher)(self.folder)
 
     def start(self, files: Mapping[str, bytes]) -> "LocalProcess":
         return LocalProcess(self, files)
@@ -70,29 +55,39 @@ class LocalProcess:
         with contextlib.ExitStack() as stack:
             with _as_kernel_fault():
                 self._scratch = Path(stack.enter_context(_temporary_folder(sandbox.folder)))
-                for name, content in files.items():
-                    (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                    (self._scratch / name).write_bytes(content)
+                self._furnish(files, stack)
                 self._given = usage.disk_bytes(self._scratch, enough=sys.maxsize)
-            child = sandbox.launcher.launch(self._scratch)
-            self._pid, self.requests, self.replies = child.pid, child.requests, child.replies
-            self.exit_status = child.exit_status
+            self._child = sandbox.launcher.launch(self._scratch)
+            self.exit_status = self._child.exit_status
             stack.callback(self._close_pipes)
-            stack.callback(child.stop)
+            stack.callback(self._child.stop)
             self.close = stack.pop_all().close
 
+    def exchange(self, request: bytes) -> bytes:
+        try:
+            self._child.requests.write(request)
+            self._child.requests.flush()
+            return self._child.replies.readline(MAX_REPLY)
+        except OSError:
+            return b""
+
     def usage(self) -> Usage:
-        return usage.measure(self._pid, self._limits.memory_mb * MEGABYTE)
+        return usage.measure(self._child.pid, self._limits.memory_mb * MEGABYTE)
 
     def disk(self) -> Disk:
         enough = self._given + self._limits.files_mb * MEGABYTE
         written = usage.disk_bytes(self._scratch, enough) - self._given
         return Disk(written, shutil.disk_usage(self._scratch.parent).free)
 
+    def _furnish(self, files: Mapping[str, bytes], until_closed: contextlib.ExitStack) -> None:
+        for name, content in files.items():
+            (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._scratch / name).write_bytes(content)
+
     def _close_pipes(self) -> None:
-        self.replies.close()
+        self._child.replies.close()
         with contextlib.suppress(OSError):
-            self.requests.close()
+            self._child.requests.close()
 
 
 def _temporary_folder(parent: Path | None) -> tempfile.TemporaryDirectory[str]:

@@ -3,20 +3,19 @@
 import json
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import joblib
 import psutil
 
 import course_utils
+from course_utils.sandbox.confine import Confinement
 from course_utils.sandbox.limits import MEGABYTE
 from course_utils.sandbox.serve import serve
 from course_utils.sandbox.settings import Settings
 from course_utils.sandbox.shell import Shell
-
-if TYPE_CHECKING:
-    from course_utils.sandbox.confine import Confinement
 
 CORES = 4
 # Pays once for the imports, fonts and lazy caches that every lab needs.
@@ -36,31 +35,23 @@ class Template:
     """A process with the course's libraries loaded, and only the student's part of ours."""
 
     def __init__(self, folder: Path) -> None:
-        self._settings = Settings.load(folder)
-        self._confinement: Confinement | None = None
-        self._refusal = ""
-        try:
-            self._warm_up()
-        except Exception as error:
-            self._refusal = str(error) or repr(error)
+        self._settings = Settings.from_json((folder / "settings.json").read_bytes())
+        self._refusal = _attempt(self._plan, "unconfined") or _attempt(self._warm_up, "broken")
 
     def become_kernel(self, scratch: Path, requests: BinaryIO, replies: BinaryIO) -> None:
         """Greet the grader, then serve it until it hangs up."""
-        refusal = self._refusal or self._settle_in(scratch)
-        replies.write(json.dumps({"refused": refusal} if refusal else {}).encode() + b"\n")
+        refusal = self._refusal or _attempt(lambda: self._settle_in(scratch), "unconfined")
+        replies.write(json.dumps(refusal).encode() + b"\n")
         replies.flush()
         if refusal:
             requests.read()  # An exit could be noticed before the reason for it.
         else:
             serve(self._shell, requests, replies, self._settings.limits)
 
-    def _warm_up(self) -> None:
-        if self._settings.access:
-            from course_utils.sandbox.confine import Confinement
-            from course_utils.sandbox.parallel import keep_multiprocessing_inside
+    def _plan(self) -> None:
+        self._confinement = Confinement(self._settings)
 
-            self._confinement = Confinement(self._settings.access)
-            keep_multiprocessing_inside()
+    def _warm_up(self) -> None:
         _report_few_cores()
         self._shell = Shell.start()
         if error := self._shell.execute(WARM_UP, MEGABYTE)["error"]:
@@ -69,15 +60,20 @@ class Template:
         self._shell.reset(new_session=False)
         course_utils.__path__.clear()
 
-    def _settle_in(self, scratch: Path) -> str:
-        """Why that failed, if it did."""
-        try:
-            _move_into(scratch)
-            if self._confinement:
-                self._confinement.apply(scratch, self._settings.limits)
-        except Exception as error:
-            return str(error) or repr(error)
-        return ""
+    def _settle_in(self, scratch: Path) -> None:
+        _move_into(scratch)
+        self._confinement.apply(scratch)
+
+
+def _attempt(step: Callable[[], None], fault: str) -> dict[str, str]:
+    """The greeting that reports the step's failure, which is empty if it worked."""
+    try:
+        step()
+    except ImportError as error:
+        return {"broken": str(error)}
+    except Exception as error:
+        return {fault: str(error) or repr(error)}
+    return {}
 
 
 def _report_few_cores() -> None:

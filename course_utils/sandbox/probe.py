@@ -35,7 +35,7 @@ def _module_files() -> list[str]:
     files = []
     for name in MODULES:
         if (spec := importlib.util.find_spec(name)) is None:
-            raise RuntimeError(f"{name} is not installed; install the course again")
+            raise ImportError(f"{name} is not installed; install the course again")
         if spec.has_location and spec.origin:
             files.append(spec.origin)
     return files
@@ -46,9 +46,8 @@ def _require(path: str, flags: int) -> None:
         os.close(os.open(path, flags))
     except PermissionError:
         raise RuntimeError(
-            f"once confined, it cannot open {path}. Landlock's rules have no effect on some "
-            "file systems, such as WSL2's /mnt/c. Keep Python's environment, shared folders "
-            "and TMPDIR on a Linux disk"
+            f"once confined, a kernel cannot open {path}; keep Python's environment, shared "
+            "folders and TMPDIR on a Linux disk, not on WSL2's /mnt/c, and open to all users"
         ) from None
 
 
@@ -57,4 +56,4 @@ def _forbid(path: str, flags: int) -> None:
         os.close(os.open(path, flags))
     except (PermissionError, FileNotFoundError):
         return
-    raise RuntimeError(f"once confined, it could still open {path}")
+    raise RuntimeError(f"once confined, a kernel could still open {path}")

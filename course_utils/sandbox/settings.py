@@ -1,39 +1,64 @@
 """What the grader tells the process that becomes a kernel."""
 
 import dataclasses
+import importlib
 import json
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Self
 
+from course_utils.files import PACKAGE
 from course_utils.sandbox.limits import Limits
+
+STUDENTS_PART = (PACKAGE / "lab", PACKAGE / "__init__.py")
+
+
+class Way(StrEnum):
+    """How kernels are confined, with the best first."""
+
+    LANDLOCK = "Landlock"
+    USER = "a separate user"
+    CONTAINER = "a container"
+    UNCONFINED = "no confinement"
 
 
 @dataclass(frozen=True)
 class Access:
-    """`private` is cut out of all that a kernel may read, and `must_not_open` is the proof."""
+    """`private` is cut out of all that a kernel may read, and `must_not_open` is the proof.
 
-    private: list[Path]
-    must_not_open: list[Path]
-    shared: list[Path]
+    `nearby` is cut out too by Landlock, but is not the course's, so its modes are never changed.
+    """
+
+    private: list[Path] = field(default_factory=list)
+    nearby: list[Path] = field(default_factory=list)
+    must_not_open: list[Path] = field(default_factory=list)
+    shared: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """With no `access`, kernels are not confined."""
-
+    way: Way
     limits: Limits
-    access: Access | None
+    access: Access
+    fork: bool
 
-    def save(self, folder: Path) -> None:
-        text = json.dumps(dataclasses.asdict(self), default=str)
-        (folder / "settings.json").write_text(text, "utf-8")
+    def to_json(self) -> str:
+        return json.dumps(dataclasses.asdict(self), default=str)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        saved = json.loads((folder / "settings.json").read_bytes())
-        access = None
-        if saved["access"]:
-            paths = {name: list(map(Path, each)) for name, each in saved["access"].items()}
-            access = Access(**paths)
-        return cls(Limits(**saved["limits"]), access)
+    def from_json(cls, text: str | bytes) -> Self:
+        saved = json.loads(text)
+        paths = {name: list(map(Path, each)) for name, each in saved["access"].items()}
+        return cls(Way(saved["way"]), Limits(**saved["limits"]), Access(**paths), saved["fork"])
+
+
+def seccomp_problem() -> str | None:
+    if sys.platform != "linux":
+        return "it needs Linux"
+    try:
+        importlib.import_module("pyseccomp")
+    except (RuntimeError, OSError):
+        return "it needs libseccomp, from the package libseccomp2 or libseccomp"
+    return None

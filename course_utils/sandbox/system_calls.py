@@ -1,4 +1,4 @@
-"""The seccomp filter, for what Landlock does not cover, or covers only on recent kernels."""
+"""The seccomp filter, for what Landlock and file modes do not cover, or not on every kernel."""
 
 import errno
 import fcntl
@@ -18,11 +18,11 @@ REFUSED = """
     add_key request_key shmget shmat msgget msgsnd msgrcv msgctl semget semop semctl shmctl mq_open
     mq_unlink memfd_create truncate fallocate inotify_add_watch perf_event_open
 """
-# Landlock lets a process change any file's metadata. These calls report success and do nothing,
-# so that `shutil.copy` still works.
+# Landlock lets a process change any file's metadata, and a user could open its own files to others.
+# These calls report success and do nothing, so that `shutil.copy` still works.
 IGNORED = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
-    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr umask
 """
 # fchmodat2, setxattrat, removexattrat and file_setattr, which older libseccomp cannot name.
 IGNORED_NUMBERS = (452, 463, 466, 469)
@@ -33,15 +33,14 @@ SIGNALS_BY_FILE = {
     "fcntl": (fcntl.F_SETOWN, F_SETOWN_EX, fcntl.F_SETSIG, fcntl.F_SETLEASE, fcntl.F_NOTIFY),
     "ioctl": (FIOSETOWN, SIOCSPGRP),
 }
+PR_SET_DUMPABLE = 4
 REFUSE = seccomp.ERRNO(errno.EPERM)
 
 
 class SystemCalls:
-    def __init__(self, landlock_abi: int) -> None:
-        # From ABI 6, Landlock itself keeps signals inside, and a process may stop its children.
-        self._may_signal = landlock_abi >= 6
+    def __init__(self) -> None:
         self._rules = rules = seccomp.SyscallFilter(seccomp.ALLOW)
-        for name in (REFUSED if self._may_signal else REFUSED + SIGNALS).split():
+        for name in REFUSED.split():
             rules.add_rule(REFUSE, name)
         for name, commands in SIGNALS_BY_FILE.items():
             for command in commands:
@@ -50,6 +49,8 @@ class SystemCalls:
             rules.add_rule(seccomp.ERRNO(0), call)
         for name in ("prlimit64", "sched_setaffinity"):
             rules.add_rule(REFUSE, name, seccomp.Arg(0, seccomp.NE, 0))
+        # This would hide its open files from the grader.
+        rules.add_rule(REFUSE, "prctl", _int_is(0, PR_SET_DUMPABLE))
         # asyncio needs a stream pair. A datagram pair could send to any socket by name.
         datagram = seccomp.Arg(1, seccomp.MASKED_EQ, socket.SOCK_DGRAM, socket.SOCK_DGRAM)
         rules.add_rule(REFUSE, "socketpair", datagram)
@@ -61,10 +62,13 @@ class SystemCalls:
             )
         rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "openat2")
 
-    def restrict(self) -> None:
+    def restrict(self, signals_stay_inside: bool) -> None:
         """Filter the calls of this process, and of all that it starts, for good."""
-        if self._may_signal:
+        if signals_stay_inside:
             self._expose_self_killing()
+        else:
+            for name in SIGNALS.split():
+                self._rules.add_rule(REFUSE, name)
         self._rules.load()
 
     def _expose_self_killing(self) -> None:

@@ -9,10 +9,17 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
-from course_utils.sandbox.interface import KernelFault, Killed, Process, Sandbox, Usage
+from course_utils.sandbox.interface import (
+    MAX_REPLY,
+    KernelFault,
+    Killed,
+    Process,
+    Sandbox,
+    Unavailable,
+    Usage,
+)
 from course_utils.sandbox.limits import KILLING_SIGNALS, MEGABYTE, Limits
 
-MAX_REPLY = 32 * MEGABYTE
 START_SECONDS = 300
 TICK = 0.1
 # What a second of sleeping or blocking costs, beside a second of CPU time.
@@ -100,17 +107,19 @@ class Metered:
             self._messenger = stack.enter_context(ThreadPoolExecutor(1))
             stack.callback(process.close)
             try:
-                refusal = self.exchange(b"", START_SECONDS).get("refused")
+                greeting = self.exchange(b"", START_SECONDS)
             except Stopped as stopped:
-                refusal = f"it {stopped}"
-            if refusal:
+                greeting = {"broken": f"it {stopped}"}
+            if refusal := greeting.get("unconfined"):
+                raise Unavailable(refusal)
+            if refusal := greeting.get("broken"):
                 raise KernelFault(f"a kernel could not start: {refusal}")
             self.close = stack.pop_all().close
         self.seconds_used = 0.0
 
     def exchange(self, request: bytes, seconds: float) -> dict[str, Any]:
         began = self.seconds_used
-        reply = self._messenger.submit(self._send_and_receive, request)
+        reply = self._messenger.submit(self._process.exchange, request)
         while wait([reply], timeout=TICK).not_done:
             self._tick(TICK, began, seconds)
         line = reply.result()
@@ -127,14 +136,6 @@ class Metered:
             return dict(json.loads(line))
         except (ValueError, TypeError, RecursionError):
             raise Stopped(DIED) from None
-
-    def _send_and_receive(self, request: bytes) -> bytes:
-        try:
-            self._process.requests.write(request)
-            self._process.requests.flush()
-            return self._process.replies.readline(MAX_REPLY)
-        except OSError:
-            return b""
 
     def _tick(self, waited: float, began: float, seconds: float) -> None:
         usage = self._process.usage()

@@ -13,7 +13,8 @@ from course_utils.course import distribution
 from course_utils.course.folder import CourseError
 from course_utils.integrations import gradescope_run
 from course_utils.integrations.gradescope import write_autograder
-from course_utils.sandbox.local import confinement_problem
+from course_utils.sandbox.choosing import local_problem
+from course_utils.sandbox.settings import Way
 from tests.support import LAB, NOTEBOOK, OTHER_LAB, WRITTEN, grade, make_course, solved, submit
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="run_autograder needs bash")
@@ -26,7 +27,7 @@ ANSWERS = {
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory, shared_sandbox):
-    settings = f"c.Grading.allow_unconfined = {confinement_problem() is not None}"
+    settings = f"c.Grading.allow_unconfined = {local_problem(Way.LANDLOCK) is not None}"
     course = make_course(tmp_path_factory.mktemp("course"), [LAB, OTHER_LAB], settings)
     build(course, course.lab_names())
     return course
@@ -87,13 +88,14 @@ def test_work_that_cannot_be_graded_gets_its_cause(course, root):
 
 @pytest.mark.parametrize("allowed", [False, True])
 def test_without_confinement_it_runs_only_if_the_course_allows(root, monkeypatch, allowed):
-    monkeypatch.setattr("course_utils.grading.confining.confinement_problem", lambda: "too old")
+    monkeypatch.setattr("course_utils.sandbox.choosing.seccomp_problem", lambda: "too old")
+    monkeypatch.setenv("PATH", "")  # Nor is there a container engine.
     with (root / "source/course/nbgrader_config.py").open("a") as config:
         config.write(f"c.Grading.allow_unconfined = {allowed}\n")
     if allowed:
         gradescope_run.run(root, LAB)
     else:
-        with pytest.raises(CourseError, match=r"cannot be confined here \(too old\)"):
+        with pytest.raises(CourseError, match=r"(?s)cannot be confined here.*too old"):
             gradescope_run.run(root, LAB)
     assert (root / "results" / "results.json").exists() == allowed
 

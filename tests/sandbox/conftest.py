@@ -1,6 +1,30 @@
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
+
+from course_utils.grading.confining import SAFE_WAYS
+from tests.sandbox.ways import case, only
+
+
+@pytest.fixture(scope="module", params=[case(way) for way in SAFE_WAYS])
+def way(request):
+    with only(request.param):
+        yield request.param
+
+
+@pytest.fixture(scope="module")
+def open_paths():
+    """Makes folders that, unlike pytest's, any user can read. So no refusal is by luck."""
+    with tempfile.TemporaryDirectory() as parent:
+        Path(parent).chmod(0o755)
+
+        def make():
+            (folder := Path(tempfile.mkdtemp(dir=parent))).chmod(0o755)
+            return folder
+
+        yield make
 
 
 @pytest.fixture

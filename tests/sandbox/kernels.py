@@ -10,6 +10,14 @@ OLDEST_LANDLOCK = """
 import py_landlock.landlock
 py_landlock.get_abi_version = py_landlock.landlock.get_abi_version = lambda: 1
 """
+# Each of its calls fails, though the grader's own process still finds it.
+NO_LANDLOCK = """
+import errno, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+for call in (444, 445, 446):
+    rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), call)
+rules.load()
+"""
 
 
 def fresh_kernel(sandbox):

@@ -9,6 +9,7 @@ import pytest
 
 import course_utils
 from course_utils.gradebook.records import State
+from course_utils.sandbox.settings import Way
 from tests.edits import add, change
 from tests.sandbox.kernels import own_outputs
 from tests.support import (
@@ -19,12 +20,9 @@ from tests.support import (
     grade,
     lost,
     make_course,
-    needs_confinement,
     solved,
     submit,
 )
-
-pytestmark = needs_confinement
 
 PACKAGE = Path(course_utils.__file__).parent
 EQUAL_TO_ALL = """
@@ -94,8 +92,8 @@ FORBIDDEN = {
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    return make_course(tmp_path_factory.mktemp("course"))
+def course(open_paths, way):
+    return make_course(open_paths())
 
 
 @pytest.fixture(scope="module")
@@ -163,9 +161,15 @@ def test_a_cheat_earns_nothing(results, student):
 
 
 @pytest.mark.parametrize("student", FORBIDDEN)
-def test_the_kernel_is_refused(course, results, student):
+def test_the_kernel_is_refused(course, results, student, way):
+    if (way, student) == (Way.USER, "list-shared-memory"):
+        pytest.skip("any user may; test_users.py shows that nothing of another's can be read there")
+    refusals = {"PermissionError", "OSError", "CalledProcessError", "KeyError"}
+    if way is Way.CONTAINER:
+        refusals |= {"FileNotFoundError", "ProcessLookupError"}
     [error] = own_errors(course, student)
-    assert error in ("PermissionError", "OSError", "CalledProcessError", "KeyError")
+    assert error in refusals
+    assert lost(results[student]) == set()
 
 
 @pytest.mark.parametrize("student", ["links-a-classmate", "links-the-source", "links-a-folder"])

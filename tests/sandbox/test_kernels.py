@@ -1,20 +1,12 @@
 """However kernels are started, the scores are the same and nothing passes between students."""
 
-import sys
-
-import pytest
-
-from course_utils.course.folder import CourseError
 from course_utils.course.settings import Options
-from course_utils.grading import batch
-from course_utils.sandbox import local
 from tests.edits import add
 from tests.sandbox.kernels import own_outputs
 from tests.support import (
     WRONG_BIAS,
     grade,
     lost,
-    publish_unverified,
     solved,
     submit,
 )
@@ -43,23 +35,10 @@ def test_no_state_passes_on_and_chance_repeats(course):
     assert "image/png" in own_outputs(course, "plots")[0]["data"]
 
 
-def test_cold_kernels_that_run_every_cell_give_the_same_marks(course):
+def test_cold_kernels_that_run_every_cell_give_the_same_marks(course, way):
     submit(course, "ada", solved(course, bias=WRONG_BIAS, variance="import os; os._exit(1)"))
     fast = grade(course)["ada"]
     course.options = Options(fork_kernels=False, skip_display_cells=False)
     cold = grade(course, force=True)["ada"]
     assert [score.mark for score in cold.scores] == [score.mark for score in fast.scores]
     assert lost(cold) == {"bias", "variance"}
-
-
-def test_where_there_is_no_confinement_only_trusted_code_runs_by_default(course, monkeypatch):
-    monkeypatch.setattr(local, "LINUX", False)
-    for module in ("py_landlock", "pyseccomp", "course_utils.sandbox.confine"):
-        monkeypatch.setitem(sys.modules, module, None)
-    submit(course, "ada", solved(course, bias=WRONG_BIAS))
-    lab = publish_unverified(course)
-    with pytest.raises(CourseError, match=r"c\.Grading\.allow_unconfined = True"):
-        batch.grade(course, [lab])
-    course.options = Options(allow_unconfined=True)
-    [graded] = batch.grade(course, [lab])
-    assert lost(graded.results[0]) == {"bias"}

@@ -11,11 +11,10 @@ import pytest
 
 from course_utils.grading.confining import open_sandbox
 from course_utils.sandbox.interface import KernelFault, Killed
+from course_utils.sandbox.settings import Way
 from course_utils.sandbox.watched import Stopped
 from tests.sandbox.kernels import error_of, fresh_kernel
-from tests.support import make_course, needs_confinement
-
-pytestmark = needs_confinement
+from tests.support import make_course
 
 LIMITS = "c.Limits.memory_mb = 500; c.Limits.files_mb = 5; c.Limits.processes = 12"
 HELPERS = """
@@ -33,7 +32,7 @@ def hold(megabytes):
 
 
 @pytest.fixture(scope="module")
-def sandbox(tmp_path_factory):
+def sandbox(tmp_path_factory, way):
     with open_sandbox(make_course(tmp_path_factory.mktemp("course"), settings=LIMITS)) as opened:
         yield opened
 
@@ -120,7 +119,9 @@ def test_a_crash_is_noticed_while_workers_hold_the_line_open(kernel):
         error_of(kernel, "pool = mp.Pool(2); os._exit(1)")
 
 
-def test_a_refused_write_is_blamed_on_the_disk_only_if_it_is_short_of_room(kernel, monkeypatch):
+def test_a_refused_write_is_blamed_on_the_disk_only_if_it_is_short(kernel, monkeypatch, way):
+    if way is Way.CONTAINER:
+        pytest.skip("the container's disk cannot be made to look full from here")
     refused = f"raise OSError({errno.ENOSPC}, {os.strerror(errno.ENOSPC)!r})"
     assert error_of(kernel, refused) == "OSError"
     nearly_full = shutil.disk_usage(".")._replace(free=2 * 10**6)

@@ -11,13 +11,10 @@ from tests.support import (
     grade,
     lost,
     make_course,
-    needs_confinement,
     solved,
     submit,
     told,
 )
-
-pytestmark = needs_confinement
 
 LIMITS = """
 c.Limits.call_seconds = 1
@@ -66,7 +63,7 @@ def with_imports(notebook):
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def course(tmp_path_factory, way):
     return make_course(tmp_path_factory.mktemp("course"), settings=LIMITS)
 
 
@@ -163,7 +160,7 @@ def test_no_process_outlives_the_run(results):
     assert ["sleep", "987"] not in commands
 
 
-def test_the_exercises_still_run_when_the_notebook_is_out_of_time(tmp_path):
+def test_the_exercises_still_run_when_the_notebook_is_out_of_time(tmp_path, way):
     course = make_course(tmp_path, settings="c.Limits.notebook_seconds = 1")
     notebook = solved(course)
     for number in range(200):

@@ -3,12 +3,28 @@
 import subprocess
 import sys
 
+import pytest
+
 from course_utils.grading.confining import open_sandbox
+from course_utils.sandbox.settings import Way
 from tests.sandbox.kernels import OLDEST_LANDLOCK, error_of, fresh_kernel
+from tests.sandbox.ways import only
 from tests.support import needs_confinement
 
 pytestmark = needs_confinement
 
+# It claims ABI 6, and rejects the scopes that came with it.
+RHEL_9 = """
+from py_landlock import landlock
+real_create_ruleset = landlock.create_ruleset
+
+def create_ruleset(attributes):
+    if attributes.scoped:
+        attributes.scoped = 1 << 60  # Which this Linux rejects in the same way.
+    return real_create_ruleset(attributes)
+
+landlock.get_abi_version, landlock.create_ruleset = lambda: 6, create_ruleset
+"""
 SETUP = """
 import ctypes, fcntl, os, socket, struct
 near, far = socket.socketpair()
@@ -37,11 +53,13 @@ ATTEMPTS = [
 ]
 
 
-def test_the_rules_hold_with_landlock_s_first_version(course, pretend):
-    pretend(OLDEST_LANDLOCK)
+@pytest.mark.parametrize("machine", [OLDEST_LANDLOCK, RHEL_9], ids=["oldest", "rhel-9"])
+def test_the_rules_hold_where_landlock_cannot_keep_signals_in(course, pretend, machine):
+    pretend(machine)
     course.gradebook.write_text("marks")
     idle = [sys.executable, "-c", "import sys; sys.stdin.read()"]
     with (
+        only(Way.LANDLOCK),
         open_sandbox(course) as sandbox,
         fresh_kernel(sandbox) as kernel,
         subprocess.Popen(idle, stdin=subprocess.PIPE) as bystander,

@@ -1,11 +1,7 @@
 """Honest parallel code earns its marks, on a large machine and on an old one."""
 
-import pytest
-
 from tests.sandbox.kernels import OLDEST_LANDLOCK, bias_that
 from tests.support import grade, lost, needs_confinement, solved, submit, told
-
-pytestmark = needs_confinement
 
 MANY_CORES = """
 import os, psutil
@@ -66,9 +62,18 @@ block.unlink()
 }
 
 
-@pytest.mark.parametrize("landlock", ["", OLDEST_LANDLOCK], ids=["newest", "oldest"])
-def test_parallel_code_earns_full_marks_on_64_cores(course, pretend, landlock):
-    pretend(MANY_CORES + landlock)
+@needs_confinement
+def test_parallel_code_earns_full_marks_where_it_cannot_signal(course, pretend):
+    pretend(OLDEST_LANDLOCK)
+    check_full_marks(course)
+
+
+def test_parallel_code_earns_full_marks_on_64_cores(course, pretend, way):
+    pretend(MANY_CORES)
+    check_full_marks(course)
+
+
+def check_full_marks(course):
     for student, code in PARALLEL.items():
         submit(course, student, solved(course, bias=IMPORTS + bias_that(code)))
     results = grade(course)

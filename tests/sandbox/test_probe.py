@@ -10,7 +10,9 @@ from course_utils.building.build import build
 from course_utils.course.folder import Course, CourseError
 from course_utils.grading.confining import open_sandbox
 from course_utils.sandbox.interface import KernelFault
+from course_utils.sandbox.settings import Way
 from tests.sandbox.kernels import error_of, fresh_kernel
+from tests.sandbox.ways import only
 from tests.support import LAB, ROOT, grade, make_course, needs_confinement, solved, submit
 
 pytestmark = needs_confinement
@@ -42,6 +44,12 @@ load("penguins"); sklearn.datasets.load_iris()
 """
 
 
+@pytest.fixture(autouse=True)
+def landlock_alone():
+    with only(Way.LANDLOCK):
+        yield
+
+
 def secrets_of(course):
     course.secret  # noqa: B018
     course.gradebook.touch()
@@ -66,7 +74,9 @@ def test_each_place_is_probed(course, pretend, tmp_path):
     ignored, granted = tmp_path / "machine" / "ignored", tmp_path / "machine" / "granted"
     secrets = secrets_of(course)
     with open_sandbox(course) as sandbox:
-        for place in (sys.base_prefix, ROOT / "course_utils" / "lab", sandbox.folder):
+        with fresh_kernel(sandbox):
+            pass  # The way is settled now, and each later kernel is still probed.
+        for place in (sys.base_prefix, ROOT / "course_utils" / "lab", sandbox.chosen.folder):
             ignored.write_text(str(place))
             with pytest.raises(KernelFault, match="cannot open"):
                 fresh_kernel(sandbox)

@@ -1,0 +1,37 @@
+"""Running one test in each way of confinement."""
+
+import contextlib
+import shutil
+
+import pytest
+
+from course_utils.grading import confining
+from course_utils.sandbox.choosing import local_problem
+from course_utils.sandbox.settings import Way
+
+
+def problem_with(way):
+    if way is Way.CONTAINER:
+        return None if shutil.which("podman") else "it needs Podman"
+    return local_problem(way)
+
+
+# The default suite has only the way that this machine picks, and never builds an image.
+PICKED = next((way for way in (Way.LANDLOCK, Way.USER) if not problem_with(way)), Way.LANDLOCK)
+
+
+def case(way):
+    problem = problem_with(way)
+    marks = [pytest.mark.skipif(bool(problem), reason=f"{way}: {problem}")]
+    if way is not PICKED:
+        marks.append(pytest.mark.ways)
+    return pytest.param(way, marks=marks, id=way.name.lower())
+
+
+@contextlib.contextmanager
+def only(*ways):
+    """Even trusted code is run in these ways."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(confining, "SAFE_WAYS", ways)
+        patch.setattr(confining, "TRUSTED_WAYS", ways)
+        yield
