@@ -20,7 +20,8 @@ c.Limits.files_mb = 100  # written to the scratch folder
 c.Limits.processes = 32  # at one time, the kernel included
 c.Limits.upload_mb = 100
 
-# Confining students' code needs Linux. Elsewhere, True lets it run with all of your rights.
+# Students' code is confined by Linux, or in a Docker or Podman container. Where it cannot be,
+# True lets it run with access to all of your files.
 c.Grading.allow_unconfined = False
 # Folders of data that notebooks read by an absolute path. Students' code can read all in them.
 c.Grading.shared_folders = []

@@ -3,6 +3,7 @@
 import contextlib
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from course_utils.course.folder import CONFIG_FILE, SECRET_FILE, Course, CourseError, template
@@ -11,7 +12,7 @@ from course_utils.sandbox.choosing import FirstThatWorks, NoWay, open_local
 from course_utils.sandbox.interface import KernelFault, Killed, Sandbox
 from course_utils.sandbox.settings import Access, Settings, Way
 
-SAFE_WAYS = (Way.LANDLOCK, Way.USER)
+SAFE_WAYS = (Way.LANDLOCK, Way.USER, Way.CONTAINER)
 # The course's own code is worth neither a change of file modes nor a container.
 TRUSTED_WAYS = (Way.LANDLOCK, Way.UNCONFINED)
 
@@ -37,15 +38,25 @@ def open_sandbox(course: Course, trusted: bool = False) -> Iterator[Sandbox]:
         ways += (Way.UNCONFINED,)
     settings = Settings(ways[0], course.limits, _access(course), course.options.fork_kernels)
     try:
-        with contextlib.closing(FirstThatWorks(settings, ways, open_local)) as sandbox:
+        with contextlib.closing(FirstThatWorks(settings, ways, partial(_open, course))) as sandbox:
             yield sandbox
     except NoWay as problems:
         raise CourseError(
-            f"Students' code cannot be confined here ({problems}). To run it with your own "
-            f"rights anyway, set c.Grading.allow_unconfined = True in {CONFIG_FILE}."
+            f"Students' code cannot be confined here ({problems}). Install Docker Desktop or "
+            "Podman, and start it. As a last resort, c.Grading.allow_unconfined = True in "
+            f"{CONFIG_FILE} runs the code with access to all of your files."
         ) from problems
     except (KernelFault, Killed) as fault:
         raise CourseError(f"Grading stopped, because {fault}.") from fault
+
+
+def _open(course: Course, settings: Settings) -> Sandbox:
+    if settings.way is not Way.CONTAINER:
+        return open_local(settings)
+    from course_utils.grading.libraries import libraries
+    from course_utils.sandbox.container import ContainerSandbox
+
+    return ContainerSandbox(settings, libraries(course))
 
 
 def _access(course: Course) -> Access:
@@ -94,4 +105,5 @@ def _shared_folder(path: Path, surroundings: list[Path], closed: list[Path]) -> 
             f"{setting} names {path}, which would let students' code read in {exposed[0]}. "
             "Put the data in a folder of its own."
         )
-    return folder
+    # Notebooks know it by the name that was given, which may lead through a link.
+    return folder if ".." in path.parts else path

@@ -25,8 +25,8 @@ def run(root: Path, lab_name: str) -> None:
     with tempfile.TemporaryDirectory() as submitted:
         course.submitted = Path(submitted)
         shutil.copytree(root / "submission", course.submitted / "student" / lab.name, symlinks=True)
-        with open_sandbox(course) as launcher:
-            found = Assessor(course, lab, launcher).assess(read_upload(course, lab.name, "student"))
+        with open_sandbox(course) as sandbox:
+            found = Assessor(course, lab, sandbox).assess(read_upload(course, lab.name, "student"))
     write_whole(root / "results" / "results.json", json.dumps(_results(lab, found), indent=1))
 
 

@@ -59,6 +59,6 @@ def seccomp_problem() -> str | None:
         return "it needs Linux"
     try:
         importlib.import_module("pyseccomp")
-    except (RuntimeError, OSError):
+    except (ImportError, RuntimeError, OSError):
         return "it needs libseccomp, from the package libseccomp2 or libseccomp"
     return None

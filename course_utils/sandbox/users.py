@@ -33,7 +33,8 @@ class UserSandbox(LocalSandbox):
     def __init__(self, settings: Settings) -> None:
         libraries = [entry for entry in sys.path if entry.endswith("-packages")]
         python = map(Path, [sys.prefix, sys.base_prefix, *libraries])
-        kept = {path.resolve() for path in [*python, *STUDENTS_PART, *settings.access.shared]}
+        needed = [*python, *STUDENTS_PART, *settings.access.shared]
+        kept = {*needed, *map(Path.resolve, needed)}
         with contextlib.ExitStack() as stack:
             try:
                 stack.enter_context(closed_to_others([*settings.access.private, PACKAGE], kept))

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -14,8 +15,20 @@ from course_utils.course.folder import CourseError
 from course_utils.integrations import gradescope_run
 from course_utils.integrations.gradescope import write_autograder
 from course_utils.sandbox.choosing import local_problem
+from course_utils.sandbox.image import BASE_IMAGE
 from course_utils.sandbox.settings import Way
-from tests.support import LAB, NOTEBOOK, OTHER_LAB, WRITTEN, grade, make_course, solved, submit
+from tests.sandbox.ways import case, without_landlock
+from tests.support import (
+    LAB,
+    NOTEBOOK,
+    OTHER_LAB,
+    RIGHT_BIAS,
+    WRITTEN,
+    grade,
+    make_course,
+    solved,
+    submit,
+)
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="run_autograder needs bash")
 
@@ -23,10 +36,42 @@ ANSWERS = {
     "variance": "def variance(y_hat):\n    return y_hat.var(ddof=1)",
     **dict.fromkeys(WRITTEN, "My own words."),
 }
+# The function is right only in a kernel that is refused all of this.
+PRIES = f"""
+import os, socket
+def refused(action, *arguments):
+    try:
+        action(*arguments)
+    except PermissionError:
+        return True
+private = [
+    "source/course/source/{LAB}/{NOTEBOOK}",
+    "source/course/.course_secret",
+    "source/course_utils/reference/__init__.py",
+    "submission_metadata.json",
+]
+if not (
+    os.getuid() != 0
+    and all(refused(open, "/autograder/" + name) for name in private)
+    and refused(open, "/autograder/results/results.json", "w")
+    and refused(socket.socket)
+):
+    np = None
+"""
+AS_GRADESCOPE_DOES = """
+cp -r /given /autograder
+cd /autograder
+mkdir -m 777 results
+install source/run_autograder .
+bash source/setup.sh >&2
+./run_autograder >&2
+cat results/results.json
+"""
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory, shared_sandbox):
+    # pytest's folders are closed to a separate user.
     settings = f"c.Grading.allow_unconfined = {local_problem(Way.LANDLOCK) is not None}"
     course = make_course(tmp_path_factory.mktemp("course"), [LAB, OTHER_LAB], settings)
     build(course, course.lab_names())
@@ -84,6 +129,22 @@ def test_work_that_cannot_be_graded_gets_its_cause(course, root):
     results = run_autograder(root, NOTEBOOK, other.read_text("utf-8"))
     assert results["output"].startswith(f"Not graded. {NOTEBOOK} is the {OTHER_LAB} lab, not {LAB}")
     assert "That is not a mark" in results["output"] and "tests" not in results
+
+
+@pytest.mark.parametrize("_", [case(Way.CONTAINER)])
+def test_the_real_setup_grades_safely_where_landlock_s_calls_fail(course, archive, tmp_path, _):
+    root = tmp_path / "autograder"
+    archive.extractall(root / "source")
+    (root / "submission").mkdir()
+    (root / "submission_metadata.json").write_text("{}")
+    notebook = solved(course, **ANSWERS, bias=f"{PRIES}\n{RIGHT_BIAS}")
+    (root / "submission" / NOTEBOOK).write_text(json.dumps(notebook))
+
+    image = os.environ.get(BASE_IMAGE, "docker.io/library/ubuntu:22.04")
+    options = ["--rm", without_landlock(tmp_path), f"--volume={root}:/given:ro"]
+    command = ["podman", "run", *options, image, "bash", "-ec", AS_GRADESCOPE_DOES]
+    results = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    assert results["score"] == 6, results
 
 
 @pytest.mark.parametrize("allowed", [False, True])

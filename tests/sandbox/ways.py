@@ -1,6 +1,8 @@
 """Running one test in each way of confinement."""
 
 import contextlib
+import errno
+import json
 import shutil
 
 import pytest
@@ -26,6 +28,15 @@ def case(way):
     if way is not PICKED:
         marks.append(pytest.mark.ways)
     return pytest.param(way, marks=marks, id=way.name.lower())
+
+
+def without_landlock(folder):
+    """The option that makes Landlock's calls fail in a container, as on an old kernel."""
+    calls = ["landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self"]
+    missing = {"names": calls, "action": "SCMP_ACT_ERRNO", "errnoRet": errno.ENOSYS}
+    profile = folder / "seccomp.json"
+    profile.write_text(json.dumps({"defaultAction": "SCMP_ACT_ALLOW", "syscalls": [missing]}))
+    return f"--security-opt=seccomp={profile}"
 
 
 @contextlib.contextmanager

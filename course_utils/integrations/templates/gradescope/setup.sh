@@ -2,6 +2,8 @@
 # Gradescope runs this once, to build its image.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# Without Landlock, each kernel is a separate user, who must be able to read Python.
+umask 022
 
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
@@ -17,3 +19,6 @@ uv/bin/uv pip install --python venv --compile-bytecode --no-cache -r source/requ
 
 # Otherwise every submission would wait for matplotlib to list the fonts.
 venv/bin/python -c 'import matplotlib.font_manager'
+venv/bin/python -m compileall -q source/course_utils
+chmod a+x . source
+chmod -R a+rX source/course_utils
