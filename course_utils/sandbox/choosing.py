@@ -34,6 +34,7 @@ class FirstThatWorks:
         self._is_settled = False
         self._lock = threading.Lock()
         self.chosen = self._open_next()
+        self._require()
 
     def start(self, files: Mapping[str, bytes]) -> Process:
         with self._lock:
