@@ -1,5 +1,6 @@
 """Building: a lab that is verified becomes the current edition, and is released."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from course_utils.building.cache import load_lab
@@ -40,7 +41,9 @@ def build(
     return built
 
 
-def current_labs(course: Course, names: list[str]) -> list[Lab]:
+def current_labs(
+    course: Course, names: list[str], announce: Callable[[str], None] = lambda message: None
+) -> list[Lab]:
     """The labs as they are to be graded. Any that has changed since its build is built again."""
     with course.lock():
         labs = {name: load_lab(course, name) for name in names}
@@ -52,6 +55,7 @@ def current_labs(course: Course, names: list[str]) -> list[Lab]:
             if edition is None or edition.stamp != labs[name].stamp
         ]
         if changed:
+            announce(f"Building {', '.join(changed)} first.")
             labs |= {each.lab.name: each.lab for each in build(course, changed)}
     return list(labs.values())
 
@@ -72,10 +76,18 @@ def _verified(course: Course, names: list[str], unverified: bool) -> list[Built]
             edition = current_edition(gradebook, name)
             for key, failure in rehearsal.failures.items():
                 if not (unverified or (edition and key in edition.tolerated)):
-                    advice = "`course build --unverified` releases it all the same"
-                    raise _refusal(lab, f"{failure}. {advice}")
+                    raise _refusal(lab, f"{failure}. {_advice(failure)}")
             built.append(Built(lab, rehearsal.failures, rehearsal.free_points))
     return built
+
+
+def _advice(failure: str) -> str:
+    if "FileNotFoundError" in failure or "PermissionError" in failure:
+        return (
+            "Students' code can read only its lab's folder, so put or link the file there, or "
+            "name its folder in c.Grading.shared_folders"
+        )
+    return "`course build --unverified` releases it all the same"
 
 
 def _refusal(lab: Lab, fault: str) -> CourseError:

@@ -64,8 +64,7 @@ def read_lab(course: Course, name: str) -> tuple[list[Skeleton], dict[str, Exerc
         except Unreadable as error:
             raise CourseError(f"{name}: {path.name} {error}.") from error
         except Exception as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise CourseError(f"{name}: {path.name}: {type(error).__name__}: {cause}") from error
+            raise CourseError(f"{name}: {path.name}: {_cause(error)}") from error
     return notebooks, exercises
 
 
@@ -101,7 +100,10 @@ def _judged_function(cell: Cell, exercises: dict[str, Exercise]) -> str:
             f"move its other uses of {function} to a test cell of their own"
         )
     stand_in = StandIn()
-    exec(cell.source, {function: stand_in, "check": lambda function: None})
+    try:
+        exec(cell.source, {function: stand_in, "check": lambda function: None})
+    except Exception as error:
+        raise Unreadable(f"fails in {cell.grade_id}: {_cause(error)}") from error
     assert stand_in.exercise is not None
     exercises[function] = stand_in.exercise
     return function
@@ -119,3 +121,8 @@ def _forget_own_modules(names: set[str]) -> list[Path]:
             files.append(Path(file).resolve())
             del sys.modules[name]
     return files
+
+
+def _cause(error: Exception) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line.rstrip('.')}"

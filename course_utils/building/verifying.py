@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from course_utils.building.lab_files import PRIVATE
-from course_utils.building.leaks import leaks
+from course_utils.building.leaks import leaks, withheld_rows
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Status
@@ -22,6 +22,7 @@ def faults(course: Course, lab: Lab) -> Iterator[str]:
     if (course.source / lab.name / PRIVATE).is_dir() and not course.config.Course.get("is_plugged"):
         yield f"nbgrader's own commands would release {PRIVATE}/; run `course update` to stop them"
     yield from leaks(lab)
+    yield from withheld_rows(course.source / lab.name)
     for notebook in lab.notebooks:
         cells = notebook.solved()
         idle = idle_cells(cells, own=())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from course_utils.cli.printing import say, table
-from course_utils.gradebook.records import Result
+from course_utils.gradebook.records import Result, Score, Seen
 from course_utils.grading.batch import Graded
 
 
@@ -19,7 +19,7 @@ def summarise(graded: Graded) -> int:
     if notes := [(r.student.id, note) for r in fresh for note in [*r.notes, *r.stoppages]]:
         table("Graded, with notes", ["Student", "Note"], notes)
     if changes := [(r.student.id, change) for r in results for change in _rescorings(r)]:
-        title = "The grader would now score these differently. `course grade --force` applies it"
+        title = "Unchanged, but would now score differently. `course grade --force` applies it"
         table(title, ["Student", "Change"], changes)
     urgent = [(result.student.id, why) for result in results for why in _concerns(result)]
     urgent += graded.failures.items()
@@ -41,6 +41,17 @@ def _rescorings(result: Result) -> Iterator[str]:
 def _concerns(result: Result) -> Iterator[str]:
     if result.problem:
         yield f"Not graded. {result.problem}"
-    for item in result.to_remark:
-        yield f"{item.title} has changed since it was marked. Mark it again."
+    for score in result.scores:
+        if seen := score.outlived:
+            yield f"{score.item.title}: {_change(seen, score)} since it was marked. Mark it again."
     yield from result.to_decide
+
+
+def _change(seen: Seen, score: Score) -> str:
+    if seen.points != score.item.points:
+        return f"its points have gone from {seen.points:g} to {score.item.points:g}"
+    if seen.mark.answer != score.mark.answer:
+        return "the answer has changed"
+    if seen.mark.score != score.mark.score:
+        return "its automatic score has changed"
+    return "other work that it rests on has changed"

@@ -76,7 +76,8 @@ def grade(
     course = Course.find()
     names = course.lab_names(lab)
     with course.lock(), progress_bar() as progress:
-        labs = current_labs(course, [n for n in names if batch.submitters(course, n, student)])
+        with_work = [name for name in names if batch.submitters(course, name, student)]
+        labs = current_labs(course, with_work, announce=say)
         if not labs:
             raise course.nothing_submitted(names, student)
         graded = batch.grade(course, labs, student, force, jobs, progress=progress)

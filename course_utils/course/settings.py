@@ -1,5 +1,6 @@
 """Reading nbgrader_config.py without nbgrader, which takes seconds to import."""
 
+import contextlib
 import dataclasses
 import json
 import os
@@ -44,7 +45,9 @@ def read_config(root: Path) -> Config:
     config = Config()
     for path in config_files(root):
         try:
-            config.merge(PyFileConfigLoader(path.name, str(path.parent)).load_config())
+            # nbgrader runs in the top folder, so that is what os.getcwd() must give.
+            with contextlib.chdir(root):
+                config.merge(PyFileConfigLoader(path.name, str(path.parent)).load_config())
         except Exception as error:
             name = path.name if path.parent == root else path
             raise CourseError(f"{name} failed: {type(error).__name__}: {error}") from error

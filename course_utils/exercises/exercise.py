@@ -96,6 +96,11 @@ class Exercise:
 
         return _first_sound(draw)
 
+    def default_practice_inputs(self) -> list[list[Json]]:
+        """What `check` takes from `cases`, for want of `practice_cases`."""
+        drawn = [] if self.practice_cases else self._draw(self.cases, "practice 0", 1)
+        return [list(map(encode, inputs)) for _, inputs in drawn]
+
     def hidden(self, secret: str) -> Key:
         """The key that earns points in the course with this secret. Raises Unsound likewise."""
         practice = self.practice

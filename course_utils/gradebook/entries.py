@@ -29,7 +29,8 @@ class Entry:
 
     `grader` names the grader that last ran it, and `rescored` has the scores on which that one
     disagreed with `marks`. `policy_penalty` is the penalty that we last wrote for nbgrader, so
-    any other value there is a person's.
+    any other value there is a person's. One that nbgrader's own run of the policy gave stands
+    while the work is as late as it was then, which is `imported_lateness` seconds.
     """
 
     edition: int
@@ -42,6 +43,7 @@ class Entry:
     seen: dict[str, Seen] = field(default_factory=dict)
     marked_late: bool = False
     policy_penalty: float | None = None
+    imported_lateness: float | None = None
     held_penalty: HeldPenalty | None = None
 
     @property

@@ -5,6 +5,7 @@ import dataclasses
 import json
 import re
 import sqlite3
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from course_utils.course.folder import Course
@@ -15,6 +16,7 @@ from course_utils.course.submissions import NotGradable, read_upload
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.editions import add_edition, make_current
 from course_utils.gradebook.entries import Entry, Grade, Stored, read_stored, save_entry
+from course_utils.gradebook.lateness import due_date, has_policy
 from course_utils.gradebook.records import Seen
 from course_utils.notebooks.cells import Cell, Unreadable, parse, with_pictures
 from course_utils.notebooks.skeleton import Item, Kind, Skeleton
@@ -32,8 +34,11 @@ def import_records(course: Course, gradebook: Gradebook, has_states: bool) -> No
         edition = add_edition(gradebook, lab)
         make_current(gradebook, lab, edition)
         everyone = read_stored(gradebook, lab.name)
+        due = due_date(gradebook, lab.name)
         entries = {
-            student: _from_scores(course, lab, edition, student, stored)
+            student: _with_penalty(
+                course, _from_scores(course, lab, edition, student, stored), stored, due
+            )
             for student, stored in everyone.items()
             if stored.grades
         }
@@ -91,6 +96,15 @@ def _from_scores(course: Course, lab: Lab, edition: int, student: str, stored: S
     return Entry(edition, "" if is_newer else upload.fingerprint, marks=marks)
 
 
+def _with_penalty(course: Course, entry: Entry, stored: Stored, due: datetime | None) -> Entry:
+    """A penalty on late work is taken to be the policy's, if there is one. Any other is by hand."""
+    late_by = stored.submitted - due - stored.extension if stored.submitted and due else timedelta()
+    if not has_policy(course) or late_by <= timedelta():
+        return entry
+    seconds = late_by.total_seconds()
+    return dataclasses.replace(entry, policy_penalty=stored.penalty, imported_lateness=seconds)
+
+
 def _from_states(
     course: Course, gradebook: Gradebook, lab: Lab, edition: int, everyone: dict[str, Stored]
 ) -> dict[str, Entry]:
@@ -102,7 +116,6 @@ def _from_states(
     states = gradebook.run(query, lab.name)
     # Work that was waiting for a regrade goes on waiting.
     older = edition if all(row["is_current"] for row in states) else add_edition(gradebook, lab)
-    has_policy = course.config.AssignLatePenalties or course.config.LateSubmissionPlugin
     entries = {}
     for row in states:
         marks = {key: Mark.from_json(mark) for key, mark in json.loads(row["marks"]).items()}
@@ -114,7 +127,7 @@ def _from_states(
             notes=json.loads(row["notes"]),
             marks={item.key: marks[item.key] for item in lab.items if item.key in marks},
             marked_late=bool(receipt),
-            policy_penalty=everyone[row["student"]].penalty if has_policy else None,
+            policy_penalty=everyone[row["student"]].penalty if has_policy(course) else None,
         )
     return entries
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.connection import EPOCH, Gradebook, read_time, stored_time
 from course_utils.gradebook.database import read_gradebook
-from course_utils.gradebook.entries import Entry, read_stored, save_entry
+from course_utils.gradebook.entries import Entry, Stored, read_stored, save_entry
 from course_utils.gradebook.records import Result
 
 
@@ -29,10 +29,22 @@ def set_due_date(gradebook: Gradebook, lab: str, due: datetime | None) -> None:
     gradebook.run("UPDATE assignment SET duedate = ? WHERE name = ?", due and stored_time(due), lab)
 
 
-def add_policy_penalties(course: Course, results: list[Result]) -> None:
+def has_policy(course: Course) -> bool:
+    return bool(course.config.AssignLatePenalties or course.config.LateSubmissionPlugin)
+
+
+def add_policy_penalties(course: Course, results: list[Result], stored: dict[str, Stored]) -> None:
     """Work penalties out afresh, since marks, due dates and extensions change after grading."""
-    late = [r for r in results if r.scores and r.late_by and not r.penalty_is_by_hand]
-    if not (late and (course.config.AssignLatePenalties or course.config.LateSubmissionPlugin)):
+    late = []
+    for result in results:
+        entry = stored[result.student.id].entry
+        if not (entry and result.scores) or result.penalty_is_by_hand:
+            continue
+        if entry.imported_lateness == result.late_by.total_seconds():
+            result.penalty = entry.policy_penalty or 0
+        elif result.late_by:
+            late.append(result)
+    if not (late and has_policy(course)):
         return
     from nbgrader.preprocessors import AssignLatePenalties
 
@@ -45,14 +57,16 @@ def add_policy_penalties(course: Course, results: list[Result]) -> None:
 
 
 def store_policy_penalties(gradebook: Gradebook, lab: str, results: list[Result]) -> None:
-    """Copy them to nbgrader's tables, for the formgrader. We never read them back."""
+    """Copy them to nbgrader's tables, for the formgrader."""
     with gradebook.transaction():
         everyone = read_stored(gradebook, lab)
         for result in results:
             stored, penalty = everyone[result.student.id], result.penalty or None
             is_ours = result.scores and stored.penalty_by_hand is None
             if stored.entry and is_ours and stored.penalty != penalty:
-                entry = dataclasses.replace(stored.entry, policy_penalty=penalty)
+                entry = dataclasses.replace(
+                    stored.entry, policy_penalty=penalty, imported_lateness=None
+                )
                 _store_penalty(gradebook, lab, result.student.id, penalty, entry)
 
 
@@ -62,7 +76,9 @@ def set_penalty(gradebook: Gradebook, lab: str, student: str, points: float | No
         entry = read_stored(gradebook, lab, student)[student].entry
         if not (entry and entry.marks):
             raise CourseError(f"{student!r} has no graded work in {lab} to take a penalty from.")
-        entry = dataclasses.replace(entry, policy_penalty=None, held_penalty=None)
+        entry = dataclasses.replace(
+            entry, policy_penalty=None, imported_lateness=None, held_penalty=None
+        )
         _store_penalty(gradebook, lab, student, points, entry)
 
 

@@ -51,6 +51,7 @@ class Recorder:
             entry = dataclasses.replace(
                 entry,
                 seen=self._outlived_marks(stored, earlier, entry),
+                imported_lateness=earlier.imported_lateness if entry.work == earlier.work else None,
                 held_penalty=_outlived_penalty(stored, earlier, entry),
             )
             submission = self.gradebook.submission_id(self.lab.name, student)

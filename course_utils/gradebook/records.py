@@ -130,8 +130,8 @@ class Result:
         """A sentence for each question of lateness that only the instructor can settle."""
         if self.penalty_waits:
             return [
-                f"The work has changed since its penalty of {self.penalty:g} was set by hand. "
-                "Confirm or change it with `course penalty`."
+                f"The work or its score has changed since a penalty of {self.penalty:g} was set by "
+                "hand. Confirm or change it with `course penalty`."
             ]
         if self.is_late and self.extension and not (self.is_timed or self.penalty_is_by_hand):
             return [

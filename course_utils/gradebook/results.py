@@ -36,7 +36,7 @@ def read_standing(course: Course, gradebook: Gradebook, name: str) -> Standing:
             result = Result(Student(valid_text(student)), State.NOT_GRADABLE, problem=problem)
         result.due = due
         results.append(result)
-    add_policy_penalties(course, results)
+    add_policy_penalties(course, results, stored)
     current = (edition.lab for edition in editions.values() if edition.is_current)
     return Standing(next(current, Lab(name, [])), results)
 

@@ -56,30 +56,27 @@ class Assessor:
             f"{each.name}.ipynb": serialise(repaired[each.name].cells, each.metadata).encode()
             for each in self.lab.notebooks
         }
+        given = self.files | notebooks
+        written: dict[str, bytes] = {}
         for skeleton in self.lab.notebooks:
-            given = {**self.files, **notebooks}
-            work = self._work(
-                skeleton, repaired[skeleton.name], given, extras, folders[skeleton.name]
-            )
+            folder = folders[skeleton.name]
+            placed = {str(folder / name): data for name, data in given.items()}
+            own = self._without_clashes(extras, placed, folder)
+            scratch = Scratch(_overlaid(placed | own, written), str(folder))
+            work = self._work(skeleton, repaired[skeleton.name], scratch, own)
             with contextlib.closing(work.run):
                 judge_notebook(work, self.course.options.skip_display_cells)
+                # As in nbgrader, a notebook can read what the ones before it wrote.
+                if skeleton is not self.lab.notebooks[-1]:
+                    written = _overlaid(written, work.run.written())
             assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
             assessment.notes += work.run.notes
             assessment.notebooks[skeleton.name] = judged_notebook(work, assessment.notes)
         return assessment
 
     def _work(
-        self,
-        skeleton: Skeleton,
-        repaired: Repaired,
-        given: dict[str, bytes],
-        extras: dict[str, bytes],
-        folder: PurePosixPath,
+        self, skeleton: Skeleton, repaired: Repaired, scratch: Scratch, own: dict[str, bytes]
     ) -> Work:
-        """The student's files stay as handed in, and the `given` ones go beside the notebook."""
-        placed = {str(folder / name): data for name, data in given.items()}
-        own = self._without_clashes(extras, placed, folder)
-        scratch = Scratch(placed | own, str(folder))
         return Work(
             repaired,
             NotebookRun(skeleton, repaired, self.sandbox, scratch),
@@ -91,6 +88,7 @@ class Assessor:
     def _without_clashes(
         self, extras: dict[str, bytes], placed: dict[str, bytes], folder: PurePosixPath
     ) -> dict[str, bytes]:
+        """The student's files stay as handed in, unless the lab has placed its own there."""
         paths = {PurePosixPath(name) for name in placed}
         taken = paths | {parent for path in paths for parent in path.parents}
         taken -= {folder / name for name in self.replaceable}
@@ -99,3 +97,9 @@ class Assessor:
             for name, data in extras.items()
             if PurePosixPath(name) not in taken and paths.isdisjoint(PurePosixPath(name).parents)
         }
+
+
+def _overlaid(files: dict[str, bytes], newer: dict[str, bytes]) -> dict[str, bytes]:
+    """Both sets of files, except any whose name is now that of a folder."""
+    folders = {str(parent) for name in files | newer for parent in PurePosixPath(name).parents}
+    return {name: data for name, data in (files | newer).items() if name not in folders}

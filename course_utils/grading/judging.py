@@ -86,11 +86,14 @@ def _note_missing_libraries(work: Work) -> None:
         if (result := work.run.result(cell)) and result.failure:
             failure = work.run.public_result(cell).failure
             errors.append(failure.message if failure else "")
+            if failure and failure.kind == "ImportError":
+                work.run.note(f"`{failure.line}` failed. ImportError: {failure.message}")
     for library in re.findall(r"No module named '(\w+)", "\n".join(errors)):
         if library != PACKAGE.name and any(library in cell.source for cell in own):
             work.run.note(
-                f"The grader does not have `{library}`, so code that needs it failed. "
-                "An instructor who allows it can add it and run `course grade --force`."
+                f"`{library}` was not handed in, and the grader does not have it, so code that "
+                "needs it failed. If it is a library, an instructor who allows it can install it "
+                "and run `course grade --force`."
             )
 
 

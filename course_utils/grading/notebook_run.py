@@ -12,6 +12,7 @@ from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, Step, StepResult
 from course_utils.sandbox.limits import MEGABYTE
 from course_utils.sandbox.outputs import Output
+from course_utils.sandbox.watched import Stopped
 
 # How many cells' worth of output, at the limit, one graded notebook keeps.
 FULL_CELLS_KEPT = 10
@@ -112,6 +113,17 @@ class NotebookRun:
         if public[-1] not in self.explaining.results:
             self.explain_at(moment)
         return self.explaining.results[public[-1]]
+
+    def written(self) -> dict[str, bytes]:
+        """The files that the notebook wrote, from a kernel that has seen nothing hidden."""
+        try:
+            files = self.scoring.written()
+            if files and (self.functions or self.public_steps != self.steps):
+                files = self.explain_at(len(self.steps)).written()
+        except Stopped:
+            self.note(f"The files that {self.skeleton.name}.ipynb wrote were too large to pass on.")
+            return {}
+        return files
 
     def retry_at(self, moment: int) -> Runner:
         self.retrying.go_to(self._replayable(self.steps[:moment]))

@@ -70,6 +70,9 @@ class Runner:
     def answer(self, name: str, inputs: list[object]) -> str:
         return self._once(lambda kernel: kernel.answer(name, inputs, self.limits.call_seconds))
 
+    def written(self) -> dict[str, bytes]:
+        return self._twice(lambda kernel: kernel.written(self.limits.cell_seconds))
+
     def close(self) -> None:
         """End the kernel. Any further use starts another."""
         self._seconds_before = self.seconds_used

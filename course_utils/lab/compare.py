@@ -141,6 +141,8 @@ def _labelled_difference(expected: Labelled, actual: Labelled, tolerance: Tolera
     labels = list(expected.keys())
     order = positions(labels, list(actual.keys()), _numbers_are_keys(expected, actual))
     if order is None:
+        if listed(labels) == listed(actual.keys()):
+            return f"The labels read right, but should be of type {type(labels[0]).__name__}."
         return f"The labels should be {listed(labels)}."
     given = _values(actual)
     return difference(_values(expected), [given[position] for position in order], tolerance)

@@ -12,15 +12,18 @@ class Definitions:
     def __init__(self, names: Collection[str], scratch: Path) -> None:
         self._names, self._scratch = names, scratch
         self._functions: dict[str, object] = {}
+        self._stubs: dict[str, object] = {}
         self._before_cell: dict[str, object] = {}
 
     def note(self, namespace: dict[str, Any], stubs: Collection[str]) -> None:
         """Call this after each statement."""
         for name in self._names:
             value, kept = namespace.get(name), self._functions.get(name)
-            if not callable(value) or value is kept or name in stubs:
+            if not callable(value) or value is kept or value is self._stubs.get(name):
                 continue
-            if kept is None or not self._is_namesake(value, name):
+            if name in stubs:
+                self._stubs[name] = value
+            elif kept is None or not self._is_namesake(value, name):
                 self._functions[name] = value
 
     def restore(self, namespace: dict[str, Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """Running cells and calling functions in a kernel. Nothing that it sends back is trusted."""
 
+from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -121,6 +122,14 @@ class Kernel:
         """Call a function for another kernel. The result is a pickle, to pass on unopened."""
         return str(self._ask({"answer": {"name": name, "inputs": inputs}}, seconds).get("pickle"))
 
+    def written(self, seconds: float) -> dict[str, bytes]:
+        """The files that the code has made or changed, by their paths in the scratch folder."""
+        reply = self._ask({"written": {}}, seconds)
+        try:
+            return {name: b64decode(data) for name, data in reply.items() if _is_inside(name)}
+        except (ValueError, TypeError):
+            raise Stopped(DIED) from None
+
     def _relay(self, reply: dict[str, Any], stand_ins: StandIns, seconds: float) -> dict[str, Any]:
         """Answer the kernel's calls of stand-ins until it says something else."""
         most = self.seconds_used + stand_ins.seconds_used + RELAY_ALLOWANCE * seconds
@@ -149,3 +158,9 @@ class Kernel:
         if outcome.failure and outcome.failure.kind in BROKEN_POOLS:
             raise Stopped("ended one of its worker processes")
         return outcome
+
+
+def _is_inside(name: str) -> bool:
+    """Whether a path that a kernel gave is safe to write in another scratch folder."""
+    parts = name.split("/")
+    return all(part.strip(". ") and part.isprintable() for part in parts) and not {*":\\"} & {*name}

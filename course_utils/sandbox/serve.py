@@ -4,11 +4,13 @@ import contextlib
 import json
 import os
 import random
+from base64 import b64encode
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from course_utils.files import files_in
 from course_utils.lab import folder
 from course_utils.lab.calls import call
 from course_utils.lab.values import Json
@@ -33,11 +35,12 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, limits: Limits) -
 
 
 class Server:
-    """`begin`, `run`, `call` and `answer` are the requests, which `kernel.Kernel` describes."""
+    """Each request is a method here, which `kernel.Kernel` describes."""
 
     def __init__(self, shell: Shell, requests: BinaryIO, replies: BinaryIO, limits: Limits) -> None:
         self.shell, self.requests, self.replies, self.limits = shell, requests, replies, limits
         self.scratch = self.home = Path.cwd()
+        self.given = self._modified_times()
 
     def begin(self, subfolder: str, functions: list[str]) -> Json:
         folder.START = self.home = self.scratch / subfolder
@@ -70,6 +73,10 @@ class Server:
     def answer(self, name: str, inputs: list[Json]) -> Json:
         return {"pickle": stand_ins.answer(self.shell.user_ns[name], inputs)}
 
+    def written(self) -> Json:
+        changed = dict(self._modified_times().items() - self.given.items())
+        return {name: b64encode((self.scratch / name).read_bytes()).decode() for name in changed}
+
     def send(self, message: Json) -> None:
         self.replies.write(json.dumps(message).encode() + b"\n")
         self.replies.flush()
@@ -79,6 +86,14 @@ class Server:
             if Path.cwd().is_relative_to(self.scratch):
                 return
         os.chdir(self.home)
+
+    def _modified_times(self) -> dict[str, int]:
+        """Libraries keep their own files in hidden folders, since this is also their home."""
+        return {
+            name: path.stat().st_mtime_ns
+            for path in files_in(self.scratch)
+            if path.is_file() and (name := path.relative_to(self.scratch).as_posix())[0] != "."
+        }
 
     def _ask(self, name: str, inputs: list[Json]) -> str:
         self.send({"ask": name, "inputs": inputs})

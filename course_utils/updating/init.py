@@ -59,8 +59,8 @@ def _require_own_folders(course: Course) -> None:
     for path in (root, *folders, course.gradebook):
         if not path.resolve().is_relative_to(course.root):
             raise CourseError(
-                f"{CONFIG_FILE} puts {path.name} outside the course folder, where both terms "
-                "would share it. Name a place inside the folder, and try again."
+                f"{CONFIG_FILE} names {path}, which is outside the new folder, so both terms "
+                "would share it. Give c.CourseDirectory a relative path, and try again."
             )
 
 

@@ -1,5 +1,6 @@
 """A build releases only what it has verified."""
 
+import json
 import re
 import shutil
 
@@ -9,6 +10,7 @@ from nbgrader.converters import GenerateAssignment
 from course_utils.building.build import build, current_labs
 from course_utils.course.folder import Course, CourseError
 from tests.edits import add, cell_of, change, new_cell
+from tests.grading.small_labs import cell, notebook
 from tests.support import (
     LAB,
     NOTEBOOK,
@@ -63,7 +65,7 @@ CASES = "mine = Exercise(reference.bias, cases={'a': lambda rng: tuple(rng.norma
 FAULTS = {
     "lower-case-tests": (
         replace("bias-test", "### (.*) HIDDEN TESTS", lambda m: m[0].lower()),
-        "marker mistyped",
+        "mistyped marker",
     ),
     "no-markers": (replace("bias-test", "###.*", ""), "course_utils import reference"),
     "unclosed-solution": (replace("bias", "### END SOLUTION", ""), "no end solution"),
@@ -130,6 +132,40 @@ def test_another_right_answer_must_pass(course):
     path.write_text("def bias__means(y, y_hat):\n    return y_hat.mean()\n")
     with pytest.raises(CourseError, match=r"bias__means in private/right_answers\.py does not"):
         build(course, [LAB])
+
+
+def test_withheld_rows_do_not_become_practice_inputs(course):
+    private = course.source / LAB / "private"
+    (private / "films.csv").write_text("gross\n" + "\n".join(map(str, range(0, 900, 7))))
+    declaration = """
+import pandas as pd
+films = pd.read_csv(__file__.replace("exercises.py", "films.csv"))
+variance.cases = {"real": lambda rng: (films["gross"].sample(6, random_state=rng).to_numpy(),)}
+"""
+    with (private / "exercises.py").open("a") as file:
+        file.write(declaration)
+    with pytest.raises(CourseError, match="inputs for variance that come from a table in private/"):
+        build(course, [LAB])
+    with (private / "exercises.py").open("a") as file:
+        file.write("variance.practice_cases = {'real': lambda rng: predictions(rng)[1:]}")
+    build(course, [LAB])
+
+
+def test_a_notebook_reads_what_the_one_before_it_wrote_and_nothing_hidden(course):
+    hidden = "### BEGIN HIDDEN TESTS\nopen('key.txt', 'w').write('8')\n### END HIDDEN TESTS"
+    first = notebook(
+        cell("save", "import os; os.mkdir('out'); open('out/cube.txt', 'w').write('8')"),
+        cell("saved", hidden, points=1),
+    )
+    (course.source / OTHER_LAB / "first.ipynb").write_text(json.dumps(first))
+    test = "== int(open('out/cube.txt').read()) and not __import__('os').path.exists('key.txt')"
+    edit = replace("cube-test", "== 8", test)
+    path = course.source / OTHER_LAB / "other.ipynb"
+    second = json.loads(path.read_bytes())
+    cell_of(second, "cube-test")["source"] = "".join(cell_of(second, "cube-test")["source"])
+    edit(second)
+    path.write_text(json.dumps(second))
+    assert build(course, [OTHER_LAB])[0].failures == {}
 
 
 def test_a_syntax_error_in_the_solution_is_named_with_its_cell(course):

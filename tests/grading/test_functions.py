@@ -125,6 +125,18 @@ def test_one_mistake_costs_once(assess, work, rss):
         assert "`rss`, which you should fix first" in marks[name].message
 
 
+def test_a_function_that_is_right_by_luck_does_not_break_those_built_on_it(assess, work):
+    rmse = "return (mse(y, p) * rss(y, p) / len(y)) ** 0.25"
+    marks, _ = assess(work(rss=TAKES_A_MEAN, mse="return rss(y, p)", rmse=rmse))
+    assert (lost(marks), marks["rmse-test"].fix_first) == ({"rss"}, ("rss",))
+
+
+def test_a_stub_is_not_taken_for_a_later_definition(assess, work):
+    marks, assessment = assess(work(rss="raise NotImplementedError()"))
+    assert marks["rss-test"].status is Status.NOT_STARTED
+    assert not any("later cell" in note for note in assessment.notes)
+
+
 def test_an_endless_function_costs_once_and_is_run_twice(assess, work, kernels):
     marks, _ = assess(work(rss="while True: pass", mse="return rss(y, p) / len(y)"))
     assert lost(marks) == {"rss"}

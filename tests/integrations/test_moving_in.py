@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 from importlib.resources import files
 
 import pytest
@@ -11,9 +11,11 @@ import pytest
 from course_utils.building.build import current_labs
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.submissions import NotGradable, Upload
+from course_utils.gradebook.database import open_gradebook
+from course_utils.gradebook.lateness import extend
 from course_utils.gradebook.records import State
 from course_utils.grading import batch
-from tests.support import command, configure, nbgrader_records, results
+from tests.support import LATE_POLICY, command, configure, nbgrader_records, results
 
 EXAMPLE = files("nbgrader") / "docs" / "source" / "user_guide"
 LAB = "ps1"
@@ -86,6 +88,17 @@ def test_grading_here_gives_the_same_grades_and_keeps_the_marks(course):
     assert totals(course) == stock_totals(course) == expected
     assert results(course, LAB)["bitdiddle"].submitted == datetime(2015, 2, 2, 22, 58, 23, 948203)
     assert (course.root / "gradebook.db.format-0").exists()
+
+
+def test_a_penalty_from_the_late_plugin_stands_until_the_lateness_changes(course):
+    with nbgrader_records(course) as records:
+        records.update_or_create_assignment(LAB, duedate="2015-02-01 12:00:00 UTC")
+    expected = stock_totals(course)
+    course = configure(course, LATE_POLICY)
+    assert totals(course) == expected
+    with open_gradebook(course) as gradebook:
+        extend(course, gradebook, LAB, "hacker", timedelta(days=5))
+    assert totals(course) == expected | {"hacker": expected["hacker"] + 0.5}
 
 
 def test_work_that_is_newer_than_its_grade_waits(course):

@@ -134,7 +134,7 @@ def test_a_right_function_keeps_its_points(results, student):
     [
         ("bad-syntax", "SyntaxError"),
         ("renamed-function", "not a function"),
-        ("missing-library", "does not have `only_on_my_laptop`"),
+        ("missing-library", "`only_on_my_laptop` was not handed in"),
     ],
 )
 def test_a_missing_function_is_explained(results, student, reason):

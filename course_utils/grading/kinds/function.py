@@ -59,17 +59,26 @@ class JudgedFunction(Question):
         return self.work.dependencies.of(self.item.function, besides=self.answer_cell)
 
     @cached_property
-    def _wrong_earlier(self) -> list[str]:
-        """The earlier exercises' functions that this one may call, and that lost points."""
-        return [
-            item.function
-            for item, mark in self.work.marks.items()
-            if item.function in self._needs.names and mark.status is not Status.RIGHT
-        ]
+    def _replaceable(self) -> dict[str, list[str]]:
+        """The earlier functions to stand in for, each with the wrong ones that are to blame.
+
+        One that is right although it calls a wrong one, as `mse = rss` is when `rss` takes a
+        mean, would be broken by a stand-in for that alone.
+        """
+        blame: dict[str, list[str]] = {}
+        for item, mark in self.work.marks.items():
+            if item.function not in self._needs.names:
+                continue
+            uses = self.work.dependencies.of(item.function, besides=self.answer_cell).names
+            if mark.status is not Status.RIGHT:
+                blame[item.function] = [item.function]
+            elif not mark.fix_first and (wrong := [n for n in blame if n in uses]):
+                blame[item.function] = [name for each in wrong for name in blame[each]]
+        return blame
 
     def _best_trial(self) -> Trial:
         """At the end of the notebook; then with stand-ins; then before any later cells."""
-        run, name, earlier = self.run, self.item.function, self._wrong_earlier
+        run, name, earlier = self.run, self.item.function, list(self._replaceable)
         end = len(run.steps)
         # If this one is stopped, the trial with stand-ins serves as its second try.
         best = self._trial(run.scoring, end, [], once=bool(earlier))
@@ -97,7 +106,8 @@ class JudgedFunction(Question):
                 return Trial(moment, Mark(0, Status.STOPPED, message=f"`{key.name}` {stopped}."))
         if calls is None:
             return Trial(moment, Mark(0, Status.ERROR), is_missing=True)
-        fix_first = tuple(name for name in replaced if session and name in session.called)
+        called = [name for name in replaced if session and name in session.called]
+        fix_first = tuple(dict.fromkeys(n for name in called for n in self._replaceable[name]))
         verdict = key.verdict(calls.outcomes, reveal=False)
         if verdict.status is Status.RIGHT:
             return Trial(moment, Mark(self.item.points, Status.RIGHT, fix_first=fix_first))
@@ -114,7 +124,7 @@ class JudgedFunction(Question):
         """The trial's mark, with what the practice inputs show of the fault."""
         key = self.work.keys[self.item.function].practice
         runner = self.run.explain_at(trial.moment)
-        with self._stand_ins(self._wrong_earlier if trial.mark.fix_first else []) as session:
+        with self._stand_ins(list(self._replaceable) if trial.mark.fix_first else []) as session:
             try:
                 calls = runner.call(key, session, picture=True, once=True)
             except Stopped:
@@ -153,7 +163,8 @@ class JudgedFunction(Question):
 
 
 def _advice(mark: Mark) -> str:
-    names = " and ".join(f"`{name}`" for name in mark.fix_first)
+    *others, last = (f"`{name}`" for name in mark.fix_first)
+    names = f"{', '.join(others)} and {last}" if others else last
     wrong = f"It calls {names}, which you should fix first."
     if mark.status is Status.RIGHT:
         return f"{wrong} This function's own code is right, so it keeps its points."

@@ -69,7 +69,7 @@ def _failure(result: StepResult) -> Failure | None:
     if result.failure:
         return result.failure
     if result.complaint:
-        return Failure("AssertionError", result.complaint.strip())
+        return Failure("AssertionError", f"the test wrote to stderr: {result.complaint.strip()}")
     if _final_number(result) is not None:
         return None  # The test has counted its own failures.
     texts = (out.get("text") or out.get("data", {}).get("text/plain", "") for out in result.outputs)
