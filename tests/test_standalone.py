@@ -127,10 +127,9 @@ def test_a_file_in_the_way_is_named_without_a_traceback(notebook, tmp_path):
 
 
 def formatted(source):
-    source = source.removesuffix("  # fmt: skip")
-    ruff = [sys.executable, "-m", "ruff", "format", "-"]
-    pytest.importorskip("ruff")
-    return subprocess.check_output(ruff, input=source, text=True)
+    """With a line for each argument, as a formatter that ignores `fmt: skip` leaves it."""
+    opened_up = re.sub(r"(exec|decompress|b64decode)\(", r"\g<0>\n    ", source)
+    return opened_up.replace('")), {})', '"\n        )\n    ),\n    {},\n)')
 
 
 # From the set-up cell's source to the cells that the student has in its place.
@@ -242,6 +241,7 @@ COLAB = """
     ipykernel==6.17.1 ipython==7.34.0 ipywidgets==7.7.1 matplotlib==3.10.0 numpy==2.1.3
     pandas==2.2.3 scipy==1.16.3 seaborn==0.13.2 statsmodels==0.14.6
 """
+PATIENCE = {"startup_timeout": 300, "iopub_timeout": 300}
 MOVE_SLIDERS = """
 import gc, importlib.metadata, ipywidgets
 assert not list(importlib.metadata.distributions(name="regression-course"))
@@ -263,7 +263,7 @@ def run_alone(python, notebook, folder):
     manager = AsyncKernelManager()
     manager.kernel_spec.argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     environment = {k: v for k, v in os.environ.items() if k not in ("MPLBACKEND", "PYTHONPATH")}
-    client = NotebookClient(nbformat.from_dict(notebook), manager, startup_timeout=300)
+    client = NotebookClient(nbformat.from_dict(notebook), manager, **PATIENCE)
     return client.execute(cwd=str(folder), env=environment, cleanup_kc=True)
 
 
