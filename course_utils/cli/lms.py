@@ -76,6 +76,8 @@ def _list_files(name: str, found: "Collected", timezone: str | None, has_roster:
         say(f"Times were read in {timezone or local}.")
     if found.by_name:
         say(f"Recognised from earlier by name alone: {', '.join(found.by_name)}")
+    if found.added:
+        say(f"New to the class: {', '.join(found.added)}")
     if found.unlisted:
         say(f"Not in the roster, so it adds no name or time: {', '.join(found.unlisted)}")
     if found.lms is Lms.MOODLE and not has_roster:

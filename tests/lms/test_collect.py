@@ -71,6 +71,11 @@ def test_a_dash_in_a_name_is_no_layout_unless_files_share_a_field(course):
         take(course, {"Jo - final.ipynb": "1", "Jo - draft.ipynb": "2"})
 
 
+def test_a_student_who_joins_an_existing_class_is_named(course):
+    assert take(course, {"fay-106.ipynb": "1"}).added == []
+    assert take(course, {"fay.ipynb": "2", "fay-106.ipynb": "3"}).added == ["fay"]
+
+
 def test_a_folder_with_one_student(course):
     take(course, {"ana/homework.ipynb": "1"})
     assert current(course) == {"ana": "1"}

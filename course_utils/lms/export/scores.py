@@ -1,6 +1,7 @@
 """One lab's scores for the people in a roster, on the LMS's scale."""
 
 import re
+from collections import Counter
 
 from course_utils.course.folder import Course
 from course_utils.gradebook.records import Result, Standing, State
@@ -22,7 +23,8 @@ def scores_for(
     """Only final scores. All else that the instructor should know goes into `findings`."""
     lab, results = standing
     matches = Matches(course, lab, results, roster)
-    scores, scales = {}, set()
+    scores = {}
+    scales: Counter[str] = Counter()
     kept, replaced, capped, above = [], [], [], []
     for result in results:
         for person in matches.people.get(result.student, []):
@@ -42,11 +44,14 @@ def scores_for(
             if before and read_number(before) != score:
                 replaced.append(f"{who} ({before} to {cell(score)})")
             if maximum != result.out_of:
-                scales.add(f", scaled from {result.out_of:g} to {maximum:g}")
+                scales[f"scaled from {result.out_of:g} to {maximum:g}"] += 1
             scores[person] = score
 
     filled = f"{len(scores)} scores in '{roster.table.header[column]}'"
-    findings.notes.append(f"{lab.name}: {filled}{''.join(sorted(scales))}")
+    scaled = [
+        scale if count == len(scores) else f"{count} {scale}" for scale, count in scales.items()
+    ]
+    findings.notes.append(f"{lab.name}: {', '.join([filled, *scaled])}")
     findings.note(lab, "the LMS's grade is kept", kept)
     findings.note(lab, "grade replaced", replaced)
     findings.problem(lab, "capped, as Moodle skips a grade above the maximum", capped)

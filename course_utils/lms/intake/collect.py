@@ -28,13 +28,14 @@ from course_utils.lms.senders import Lms, Sender
 class Collected:
     """`timed` says whether the LMS gave times, and `unlisted` who is not in the roster.
 
-    See `Identities` for `by_name` and `doubts`.
+    See `Identities` for `by_name`, `added` and `doubts`.
     """
 
     lms: Lms
     timed: bool
     files: list[FileFate]
     by_name: list[str]
+    added: list[str]
     doubts: list[str]
     students: set[str] = field(default_factory=set)
     unlisted: list[str] = field(default_factory=list)
@@ -70,7 +71,9 @@ def collect(
         identities = Identities(register, lms, list(work), classmates)
 
         timed = any(claim.time for claim in claims.values())
-        collected = Collected(lms, timed, rest, identities.by_name, identities.doubts)
+        collected = Collected(
+            lms, timed, rest, identities.by_name, identities.added, identities.doubts
+        )
         # A plain zip's dates are the students' own, so they say nothing of the download.
         packed = "" if lms is Lms.FOLDER else max(entry.packed for entry in claims)
         for sender, student in identities.students.items():

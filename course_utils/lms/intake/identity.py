@@ -10,7 +10,8 @@ from course_utils.lms.senders import Lms, Sender
 class Identities:
     """A different student for each sender. `classmates` are on the roster, if there is one.
 
-    `by_name` lists the students recognised by name alone, and `doubts` what a person must settle.
+    `by_name` lists the students recognised by name alone, `added` those who join an existing
+    class, and `doubts` what a person must settle.
     """
 
     def __init__(
@@ -20,6 +21,7 @@ class Identities:
         self.lms = lms
         self.students: dict[Sender, str] = {}
         self.by_name: list[str] = []
+        self.added: list[str] = []
         self.doubts: list[str] = []
         # Some file systems take two ids that differ only in case for one folder.
         self._folders: dict[str, set[str]] = defaultdict(set)
@@ -79,6 +81,7 @@ class Identities:
                 self.by_name.append(student)
             else:
                 student = new_id(sender, self._folders)
+                self.added += [student] if self.register.ids else []
                 if likely:
                     self._doubt(student, f"may be {' or '.join(sorted(likely))}, by name")
             self._settle(sender, student)
