@@ -63,9 +63,8 @@ def extend(
     with open_gradebook(course) as gradebook:
         for name in names:
             lateness.extend(course, gradebook, name, student, timedelta(days=days))
-            say(
-                f"{name}: {student} has {days:g} {'day' if days == 1 else 'days'} past the due date."
-            )
+            unit = "day" if days == 1 else "days"
+            say(f"{name}: {student} has {days:g} {unit} past the due date.")
             _show_the_effect(course, gradebook, name, student)
 
 
