@@ -28,7 +28,11 @@ LINE = re.compile(
 )
 FEEDBACK = re.compile(r"\n\s*(?:[-*+] +)?[*_]*Feedback[*_]*:[*_]*", re.IGNORECASE)
 # How to use the notebook, which is no part of a question.
-DIRECTIONS = re.compile(r"^Double-click the cell below.*|[^.?!\n]*`model_answer\(.*", re.MULTILINE)
+DIRECTIONS = re.compile(
+    r"^(?:Click the cell below and press Enter|Double-click the cell below).*"
+    r"|[^.?!\n]*`model_answer\(.*",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)

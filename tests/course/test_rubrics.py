@@ -85,6 +85,7 @@ def test_the_question_runs_from_its_title_to_its_answer():
         cell("A lesson.\n\n### Why (really)?\n\nRun this."),
         cell("print(1)", kind="code"),
         cell('Say why. In self-study, see `model_answer("first")`.'),
+        cell("Click the cell below and press Enter to write in it."),
         cell("", "first", **ANSWER),
         cell("More of the lesson."),
         cell("And how?\n\nDouble-click the cell below to write in it."),
