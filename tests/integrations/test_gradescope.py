@@ -22,7 +22,6 @@ from tests.support import (
     LAB,
     NOTEBOOK,
     OTHER_LAB,
-    RIGHT_BIAS,
     WRITTEN,
     grade,
     make_course,
@@ -50,13 +49,14 @@ private = [
     "source/course_utils/reference/__init__.py",
     "submission_metadata.json",
 ]
-if not (
+is_safe = (
     os.getuid() != 0
     and all(refused(open, "/autograder/" + name) for name in private)
     and refused(open, "/autograder/results/results.json", "w")
     and refused(socket.socket)
-):
-    np = None
+)
+def bias(y, y_hat):
+    return np.mean(y_hat - y) if is_safe else 0.0
 """
 AS_GRADESCOPE_DOES = """
 cp -r /given /autograder
@@ -137,7 +137,7 @@ def test_the_real_setup_grades_safely_where_landlock_s_calls_fail(course, archiv
     archive.extractall(root / "source")
     (root / "submission").mkdir()
     (root / "submission_metadata.json").write_text("{}")
-    notebook = solved(course, **ANSWERS, bias=f"{PRIES}\n{RIGHT_BIAS}")
+    notebook = solved(course, **ANSWERS, bias=PRIES)
     (root / "submission" / NOTEBOOK).write_text(json.dumps(notebook))
 
     image = os.environ.get(BASE_IMAGE, "docker.io/library/ubuntu:22.04")
