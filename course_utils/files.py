@@ -11,7 +11,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
-CLUTTER = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git", ".venv"}
+CLUTTER = {".ipynb_checkpoints", "__pycache__", ".git", ".venv"}
+CLUTTER |= {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 UNIX = 3
 
 
@@ -47,11 +48,17 @@ def digest(*parts: str | bytes) -> str:
     return total.hexdigest()[:32]
 
 
+def digest_file(name: str, content: bytes) -> str:
+    """Code means the same whichever line ends git or an editor has given it. Data may not."""
+    is_code = name.endswith((".py", ".ipynb"))
+    return digest(name, content.replace(b"\r\n", b"\n") if is_code else content)
+
+
 @functools.cache
 def digest_package(name: str) -> str:
     """The code and data of one of this package's own packages."""
     paths = files_in(PACKAGE / name)
-    return digest(*(digest(path.name, path.read_bytes()) for path in paths))
+    return digest(*(digest_file(path.name, path.read_bytes()) for path in paths))
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -9,7 +9,7 @@ from course_utils.building.lab_files import PRIVATE, supporting_files
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
-from course_utils.files import digest, digest_package, files_in, write_whole
+from course_utils.files import digest, digest_file, digest_package, files_in, write_whole
 from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.editions import current_edition
 from course_utils.notebooks.skeleton import Skeleton
@@ -65,7 +65,7 @@ def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, An
     from course_utils.building.release import checks_file
 
     compiled = compile_lab(course, name)
-    modules = [os.path.relpath(path, course.root) for path in compiled.modules]
+    modules = [_place(course, path) for path in compiled.modules]
     return {
         "sources": _sources(course, name, files, modules),
         "modules": modules,
@@ -79,6 +79,11 @@ def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, An
             "keys": _keys(compiled.hidden),
         },
     }
+
+
+def _place(course: Course, path: Path) -> str:
+    """On Windows, no relative path leads to another drive."""
+    return os.path.relpath(path, course.root) if path.drive == course.root.drive else str(path)
 
 
 def _sources(course: Course, name: str, files: dict[str, bytes], modules: list[str]) -> str:
@@ -135,8 +140,8 @@ def _private_files(lab: Path) -> list[Path]:
 
 
 def _digest_paths(paths: list[Path]) -> str:
-    return digest(*(digest(path.name, path.read_bytes()) for path in paths if path.is_file()))
+    return digest(*(digest_file(path.name, path.read_bytes()) for path in paths if path.is_file()))
 
 
 def _digest_files(files: dict[str, bytes]) -> str:
-    return digest(*(digest(name, content) for name, content in files.items()))
+    return digest(*(digest_file(name, content) for name, content in files.items()))

@@ -43,6 +43,8 @@ COMMANDS: dict[str, list[Any]] = {
         lateness.penalty,
     ],
 }
+# On Windows, Typer expands * and ~ as a shell would, even in a quoted pattern for labs or students.
+TAKE_FILES = {"collect", "demo", "export", "init", "mark"}
 for panel, commands in COMMANDS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
@@ -53,13 +55,22 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every name.
     try:
-        app(prog_name="course")
+        app(prog_name="course", windows_expand_args=not TAKE_FILES.isdisjoint(sys.argv[1:2]))
     except CourseError as error:
         problem(str(error))
         sys.exit(1)
     except OSError as error:
-        problem(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        problem(_in_words(error))
         sys.exit(1)
+
+
+def _in_words(error: OSError) -> str:
+    if not error.filename:
+        return str(error)
+    # Windows says only "Access is denied" of a file that is open in Excel.
+    is_refused = isinstance(error, PermissionError)
+    advice = " Close it if it is open, and check that it is not read-only." if is_refused else ""
+    return f"{error.filename}: {error.strerror}.{advice}"
 
 
 def _defer_to_the_checkout() -> None:

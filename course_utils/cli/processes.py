@@ -1,6 +1,7 @@
 """Handing the terminal over to another Python program."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ def run_module(module: str, arguments: list[str], **environment: str) -> NoRetur
     command = [sys.executable, "-P", "-m", module, *arguments]
     sys.stdout.flush()
     if os.name == "nt":
+        signal.signal(signal.SIGINT, lambda number, frame: None)
         sys.exit(subprocess.call(command, env=os.environ | environment))
     os.execve(sys.executable, command, os.environ | environment)
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import matplotlib
+
 from course_utils.exercises.exercise import Exercise
 
 PRIVATE = "private"
@@ -16,6 +18,8 @@ PRIVATE = "private"
 def inside(lab: Path) -> Iterator[None]:
     """Import and open files as a notebook in the lab's folder would, then forget its modules."""
     folder = lab.resolve()
+    # Left to choose, pyplot opens windows on a desktop, and fails on Windows without one.
+    matplotlib.use("agg")
     # Bytecode is dated to the second, so it could hide an edit.
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     loaded_before = set(sys.modules)

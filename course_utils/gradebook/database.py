@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.connection import Gradebook
@@ -55,7 +56,8 @@ def visit_gradebook(course: Course) -> Iterator[Gradebook]:
 
 @contextlib.contextmanager
 def _connect(course: Course, mode: str) -> Iterator[Gradebook]:
-    address = f"{course.gradebook.as_uri()}?mode={mode}"
+    # Not `as_uri`, which makes a host of a Windows network drive's server, and SQLite refuses that.
+    address = f"file:{quote(bytes(course.gradebook))}?mode={mode}"
     try:
         with contextlib.closing(sqlite3.connect(address, LOCK_SECONDS, uri=True)) as db:
             yield Gradebook(db)

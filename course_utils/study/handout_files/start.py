@@ -2,26 +2,55 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+PROJECT = HERE / "pyproject.toml"
 VENV = HERE / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# The length of the longest path that the libraries have inside the environment.
+DEEPEST_FILE = 160
 
 
 def install() -> None:
-    # The path is included because an environment stops working when its folder is moved.
-    wanted = os.fsencode(HERE) + (HERE / "pyproject.toml").read_bytes()
+    import tomllib
+
+    # An environment stops working when its folder is moved, or its Python is removed.
+    wanted = os.fsencode(HERE) + PROJECT.read_bytes()
     installed = VENV / "installed"
-    if not installed.exists() or installed.read_bytes() != wanted:
-        print("Installing the course's libraries. This takes a few minutes, the first time only.")
-        venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
-        if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", HERE]):
-            sys.exit("The installation failed. Check your internet connection and try again.")
-        installed.write_bytes(wanted)
+    if PYTHON.exists() and installed.exists() and installed.read_bytes() == wanted:
+        return
+    require_room_for_long_names()
+    print("Installing the course's libraries. This takes a few minutes, the first time only.")
+    venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
+    libraries = tomllib.loads(PROJECT.read_text("utf-8"))["project"]["dependencies"]
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", *libraries]):
+        sys.exit("The installation failed, for the reason above. Put that right and try again.")
+    link_course_utils()
+    installed.write_bytes(wanted)
+
+
+def require_room_for_long_names() -> None:
+    """Windows allows a path 260 characters, unless it has been set to allow more."""
+    VENV.mkdir(exist_ok=True)
+    trial = VENV / ("x" * DEEPEST_FILE)
+    try:
+        trial.touch()
+    except OSError:
+        (VENV / "x").touch()  # If this fails too, the length is not the cause.
+        sys.exit(f"This folder's path is too long. Move it to {Path.home()} and try again.")
+    trial.unlink()
+
+
+def link_course_utils() -> None:
+    """By a relative path, since Python 3.11 on Windows misreads any accent in a .pth file."""
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(VENV)}))
+    (packages / "course.pth").write_text(os.path.relpath(HERE, packages), "ascii")
 
 
 def copy_labs() -> None:
@@ -33,15 +62,26 @@ def copy_labs() -> None:
             shutil.copyfile(original, copy)
 
 
+def open_jupyterlab(arguments: list[str]) -> int:
+    options = ["--LabApp.default_url=/lab/tree/start.ipynb"]
+    # Containers often have only root, whom Jupyter turns away unless asked not to.
+    if "--allow-root" not in arguments:
+        options.append("--allow-root")
+    # Ctrl+C reaches JupyterLab too, which needs time to stop its kernels.
+    signal.signal(signal.SIGINT, lambda number, frame: None)
+    return subprocess.call([PYTHON, "-m", "jupyterlab", *options, *arguments], cwd=HERE / "work")
+
+
 if __name__ == "__main__":
     if sys.version_info[:2] < (3, 11):  # noqa: UP036
         sys.exit("The labs need Python 3.11 or later, from python.org.")
-    install()
-    copy_labs()
-    page = "--LabApp.default_url=/lab/tree/start.ipynb"
+    if not PROJECT.exists():
+        sys.exit("Unpack the whole zip first, and run the start.py in the unpacked folder.")
     try:
-        sys.exit(
-            subprocess.call([PYTHON, "-m", "jupyterlab", page, *sys.argv[1:]], cwd=HERE / "work")
-        )
+        install()
+        copy_labs()
+    except OSError as error:
+        sys.exit(f"The labs could not be set up: {error}")
     except KeyboardInterrupt:
-        sys.exit()
+        sys.exit("Stopped. Run start.py again to finish setting up.")
+    sys.exit(open_jupyterlab(sys.argv[1:]))
