@@ -8,8 +8,8 @@ from course_utils.marking.shares import write_shares
 from course_utils.marking.taking import take
 from tests.browsing import chromium, window
 from tests.marking.serving import serving
-from tests.marking.support import SCRIPT, Tab, points, regrade, rewrite_rubric, score
-from tests.support import LAB
+from tests.marking.support import ANSWERS, SCRIPT, Tab, points, regrade, rewrite_rubric, score
+from tests.support import LAB, grade, submit
 
 pytestmark = pytest.mark.browser
 
@@ -129,6 +129,41 @@ def test_the_rubric_can_change_while_the_page_is_open(course, tabs, address):
     sam.press("2 Enter")
     sam.has_saved()
     assert (score(course, "cyd").points, score(course, "ben").points) == (3, None)
+
+
+def test_the_rarer_keys(course, tabs, address):
+    Tab(course).save("cyd", [0], comment="Look at the test set.")
+    regrade(course, "dee", ANSWERS["cyd"])
+    sam = Marker(tabs, address)
+    sam.find("dee")
+    sam.sees("#notices", "An identical answer has this mark")
+    sam.press("Enter")
+
+    sam.sees("#who", "2 students")
+    sam.press("u 2")
+    sam.comment("test s")
+    sam.press("Tab Enter")
+    sam.sees("#standing", "Not marked")
+    sam.press("v")
+    sam.sees("#viewed", "ben explored")
+    sam.press("v ?")
+    sam.sees("#help", "Take the mark away")
+    sam.press("Escape")
+    sam.find("cyd")
+    sam.press("Delete Enter")
+    sam.has_saved()
+    assert points(course) == {"ada": 1, "ben": None, "cyd": None, "dee": 2, "eve": 0}
+    assert score(course, "ada").comment == "Look at the test set."
+
+    submit(course, "ben", "{damaged")
+    grade(course, student="ben")
+    sam.find("ben")
+    sam.press("1")
+    sam.comment("Worth keeping.")
+    sam.press("Enter")
+    sam.sees("#trouble", "not graded as it was")
+    sam.press("g")
+    sam.sees("#viewed", "Worth keeping.")
 
 
 def test_nothing_is_lost_with_the_server_or_the_tab(course, tabs):

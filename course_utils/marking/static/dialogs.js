@@ -42,8 +42,9 @@ function foundRow(pile, member) {
   const onclick = () => {
     $("finder").close();
     if (member) {
+      pile.isApart ||= pile.members.length > 1;
       setApart(state.question, [member.id]);
-      pile.isApart = state.showsNames = true;
+      state.showsNames = true;
     }
     show(pile);
   };

@@ -3,7 +3,7 @@
 function keepDraft(pile, mark, why = "") {
   dropDraft(pile);
   const { lab, question } = state;
-  pile.draft = stamped("draft", { lab, item: question.key, members: pile.members, mark, why });
+  pile.draft = stamped("draft", { lab, item: question.key, members: asSeen(pile), mark, why });
   shelf.set(pile.draft.key, pile.draft);
 }
 
@@ -17,9 +17,7 @@ function restoreDrafts() {
   for (const draft of shelf.all("draft")) {
     if (draft.lab !== lab || draft.item !== question.key) continue;
     const piles = setApart(question, idsOf(draft));
-    shelf.remove(draft.key);
-    // With no answer to show it on, it is kept in case the answer comes back.
-    if (piles.length === 0) shelf.set(draft.key, { ...draft, why: "" });
+    if (piles.length) shelf.remove(draft.key);
     for (const pile of piles) {
       const isSame = draft.members.some(({ basis }) => basis === pile.members[0].basis);
       keepDraft(pile, draft.mark, draft.why || (isSame ? "" : "the answer has changed"));

@@ -105,9 +105,10 @@ function highlightChanges(...panes) {
 }
 
 async function fetchNotebook(pile) {
-  const request = { lab: state.lab, item: state.question.key, id: pile.members[0].id };
-  pile.notebook ??= (await store.ask("notebook", request)).html;
-  return pile.notebook;
+  const [member] = pile.members;
+  const request = { lab: state.lab, item: state.question.key, id: member.id };
+  member.notebook ??= await store.ask("notebook", request);
+  return member.notebook.html;
 }
 
 async function drawNotebook(pile) {

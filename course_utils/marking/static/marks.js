@@ -8,6 +8,7 @@ const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 const isTicked = (mark, line) => mark.ticks.some((tick) => tick.id === line.id && tick.on);
 const hasPoints = (mark) => mark.ticks.length > 0 || mark.score !== null;
 const idsOf = (pile) => pile.members.map((member) => member.id);
+const asSeen = (pile) => pile.members.map(({ id, basis, revision }) => ({ id, basis, revision }));
 
 /** The mark with a verdict on every line of the rubric, in place of any typed score. */
 function withTicks(mark, rubric, isOn) {

@@ -97,7 +97,7 @@ function markSeparately() {
   const { question, pile } = state;
   const mark = pile.draft?.mark;
   pile.isApart = true;
-  for (const id of idsOf(pile).reverse()) setApart(question, [id]);
+  for (const id of idsOf(pile)) setApart(question, [id]);
   if (mark) keepDraft(pile, mark);
   drawPile();
 }
@@ -107,7 +107,7 @@ function obstacle(mark) {
   const { question, pile } = state;
   const badNumber = document.querySelector("#scoring :invalid");
   if (badNumber) return badNumber.validationMessage;
-  if (pile.needs_notebook && pile.notebook === undefined) return "The notebook is not shown yet.";
+  if (pile.needs_notebook && !pile.members[0].notebook) return "The notebook is not shown yet.";
   const isUndecided = question.out_of > 0 && pointsOf(question, pile, mark) === null;
   if (!isUndecided || mark.is_flagged || hasPoints(pile.mark) || pile.mark.is_flagged) return "";
   const choice = question.rubric.length ? "Tick a line, or press 0 for none." : "Type a score.";
@@ -123,7 +123,7 @@ function saveAndGoOn() {
     const ticked = mark;
     if (mark.ticks.length) mark = withTicks(mark, question.rubric, (l) => isTicked(ticked, l));
     mark = { ...mark, comment: mark.comment.trim() };
-    const members = pile.members.map(({ id, basis, revision }) => ({ id, basis, revision }));
+    const members = asSeen(pile);
     store.put(stamped("save", { lab, item: question.key, out_of: question.out_of, members, mark }));
     dropDraft();
     giveMark(pile, mark);
