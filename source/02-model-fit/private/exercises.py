@@ -93,15 +93,14 @@ mss = Exercise(
 
 @mss.mistake(
     "That is RSS, which compares predictions with the actual values. MSS asks how far the "
-    "predictions move away from the baseline guess."
+    "predictions move away from the mean."
 )
 def returns_rss(y: Array, y_hat: Array) -> float:
     return np.sum((y_hat - y) ** 2)
 
 
 @mss.mistake(
-    "You measured each prediction's distance from zero. Like TSS, MSS is measured from the "
-    "baseline guess."
+    "You measured each prediction's distance from zero. Like TSS, MSS is measured from the mean."
 )
 def predictions_not_centred(y: Array, y_hat: Array) -> float:
     return np.sum(y_hat**2)
@@ -133,7 +132,7 @@ r_squared = Exercise(
     example=FIVE_CARS,
     cases={**BOTH_KINDS, "predictions worse than the mean": worse_than_the_mean},
     hints=[
-        "R² compares two squared errors: the model's and the baseline's.",
+        "R² compares two squared errors: your model's and the null model's.",
         "The lesson gives two forms. Only the first holds for any predictions.",
         "Divide RSS by the TSS of `y` to get the share that is left, and take that away from 1.",
     ],
@@ -278,7 +277,7 @@ residual_standard_error = Exercise(
     hints=[
         "It is the RMSE with a different divisor.",
         "Each fitted coefficient uses up one degree of freedom, and `k` does not count them all.",
-        "Divide RSS by the number of rows less the number of coefficients, intercept included. "
+        "Divide RSS by the number of rows minus the number of coefficients, intercept included. "
         "Then take the square root.",
     ],
 )
