@@ -444,7 +444,7 @@ def assumes_normal_errors(log_residuals: Array) -> float:
 
 
 @smearing_factor.mistake(
-    "Your ratios are upside down. A residual is actual less fitted, so it needs no change of sign."
+    "Your ratios are upside down. A residual is actual minus fitted, so it needs no change of sign."
 )
 def inverts_the_ratios(log_residuals: Array) -> float:
     return float(np.mean(np.exp(-log_residuals)))
