@@ -291,8 +291,8 @@ leave_one_out_mse = Exercise(
     draws=2,
     hints=[
         "You need one fit, to all of the rows, and two arrays from it.",
-        "Each residual is too small, because its row helped to make the fit. Dividing by one "
-        "less the leverage undoes that.",
+        "Each residual is too small, because its row helped to make the fit. Dividing by 1 "
+        "minus the leverage undoes that.",
         "Fit with an intercept, and get the residuals and leverages. Correct each residual, then "
         "square, then average.",
     ],
