@@ -1,11 +1,10 @@
 """Due dates, extensions and late penalties, kept where nbgrader keeps them."""
 
 import dataclasses
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.connection import EPOCH, Gradebook, read_time, stored_time
-from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.entries import Entry, Stored, read_stored, save_entry
 from course_utils.gradebook.records import Result
 
@@ -13,15 +12,6 @@ from course_utils.gradebook.records import Result
 def due_date(gradebook: Gradebook, lab: str) -> datetime | None:
     rows = gradebook.run("SELECT duedate FROM assignment WHERE name = ?", lab)
     return read_time(rows[0]["duedate"]) if rows else None
-
-
-def local_due_dates(course: Course) -> dict[str, datetime]:
-    """By lab, in this computer's zone."""
-    if not course.gradebook.exists():
-        return {}
-    with read_gradebook(course) as gradebook:
-        dates = {lab: due_date(gradebook, lab) for lab in course.lab_names()}
-    return {lab: due.replace(tzinfo=UTC).astimezone() for lab, due in dates.items() if due}
 
 
 def set_due_date(gradebook: Gradebook, lab: str, due: datetime | None) -> None:

@@ -1,10 +1,12 @@
 """A class's results as they now stand, which feedback, reports and exports all start from."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.editions import recorded_labs
+from course_utils.gradebook.lateness import due_date
 from course_utils.gradebook.records import Standing, State
 from course_utils.gradebook.results import read_standing
 
@@ -34,6 +36,15 @@ def exportable_standings(course: Course, names: Collection[str]) -> list[Standin
             raise CourseError(f"There is no lab {unknown[0]!r}. The labs are: {', '.join(known)}.")
         chosen = names or [name for name in known if name in recorded or course.submitters(name)]
         return [_settled(read_standing(course, gradebook, name)) for name in sorted(chosen)]
+
+
+def local_due_dates(course: Course) -> dict[str, datetime]:
+    """By lab, in this computer's zone."""
+    if not course.gradebook.exists():
+        return {}
+    with read_gradebook(course) as gradebook:
+        dates = {lab: due_date(gradebook, lab) for lab in course.lab_names()}
+    return {lab: due.replace(tzinfo=UTC).astimezone() for lab, due in dates.items() if due}
 
 
 def _settled(standing: Standing, student: str = "*") -> Standing:

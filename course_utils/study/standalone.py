@@ -10,7 +10,7 @@ from course_utils.course.due_dates import in_words
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
-from course_utils.gradebook.lateness import local_due_dates
+from course_utils.gradebook.standings import local_due_dates
 from course_utils.lab.folder import CHECKS_FILE
 from course_utils.notebooks.cells import Cell, serialise
 from course_utils.notebooks.packing import pack_pictures, pack_program
