@@ -24,8 +24,8 @@ from nbclient import NotebookClient
 
 from course_utils.course.folder import Course, template
 from course_utils.files import PACKAGE
-from course_utils.sandbox.choosing import local_problem
 from course_utils.sandbox.settings import Way
+from course_utils.sandbox.ways.choosing import local_problem
 
 CLASS, SAMPLE = 100, 10
 TYPICAL = "06-bias-variance"

@@ -18,9 +18,9 @@ from course_utils.course.folder import Course
 from course_utils.files import PACKAGE
 from course_utils.gradebook.standings import final_results
 from course_utils.grading.confining import SAFE_WAYS
-from course_utils.sandbox.choosing import local_problem
-from course_utils.sandbox.image import ENGINES
 from course_utils.sandbox.settings import Way
+from course_utils.sandbox.ways.choosing import local_problem
+from course_utils.sandbox.ways.image import ENGINES
 
 # No setting chooses a way, so this is the command with the others taken away.
 COURSE_IN_ONE_WAY = """

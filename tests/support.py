@@ -18,8 +18,8 @@ from course_utils.gradebook.editions import publish
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
 from course_utils.notebooks.cells import serialise
-from course_utils.sandbox.choosing import local_problem
 from course_utils.sandbox.settings import Way
+from course_utils.sandbox.ways.choosing import local_problem
 from tests.edits import cell_of
 
 ROOT = Path(__file__).parent.parent

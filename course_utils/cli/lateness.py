@@ -28,6 +28,7 @@ def due(
     from course_utils.gradebook.assignments import add_assignment
     from course_utils.gradebook.database import open_gradebook
     from course_utils.gradebook.results import read_standing
+    from course_utils.gradebook.standings import local_due_dates
 
     if when and remove:
         raise CourseError("Give either a date or --remove.")
@@ -43,7 +44,7 @@ def due(
             lateness.store_policy_penalties(gradebook, name, results)
     if typed and typed.tzinfo:
         say(f"{name} is due on {in_words(typed)}.")
-    elif local := lateness.local_due_dates(course).get(name):
+    elif local := local_due_dates(course).get(name):
         say(f"{name} is due on {in_words(local)}, in this computer's time zone.")
     else:
         say(f"{name} has no due date.")

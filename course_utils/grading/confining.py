@@ -8,9 +8,9 @@ from pathlib import Path
 
 from course_utils.course.folder import CONFIG_FILE, SECRET_FILE, Course, CourseError, template
 from course_utils.files import PACKAGE
-from course_utils.sandbox.choosing import FirstThatWorks, NoWay, open_local
 from course_utils.sandbox.interface import KernelFault, Killed, Sandbox
 from course_utils.sandbox.settings import Access, Settings, Way
+from course_utils.sandbox.ways.choosing import FirstThatWorks, NoWay, open_local
 
 SAFE_WAYS = (Way.LANDLOCK, Way.USER, Way.CONTAINER)
 # The course's own code is worth neither a change of file modes nor a container.
@@ -54,7 +54,7 @@ def _open(course: Course, settings: Settings) -> Sandbox:
     if settings.way is not Way.CONTAINER:
         return open_local(settings)
     from course_utils.grading.libraries import libraries
-    from course_utils.sandbox.container import ContainerSandbox
+    from course_utils.sandbox.ways.container import ContainerSandbox
 
     return ContainerSandbox(settings, libraries(course))
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import psutil
 
-from course_utils.sandbox.confine import PR_SET_PDEATHSIG
-from course_utils.sandbox.preparing import Template
+from course_utils.sandbox.locks.confine import PR_SET_PDEATHSIG
+from course_utils.sandbox.within.preparing import Template
 
 PR_SET_CHILD_SUBREAPER = 36
 

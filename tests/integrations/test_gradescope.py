@@ -14,9 +14,9 @@ from course_utils.course import distribution
 from course_utils.course.folder import CourseError
 from course_utils.integrations import gradescope_run
 from course_utils.integrations.gradescope import write_autograder
-from course_utils.sandbox.choosing import local_problem
-from course_utils.sandbox.image import BASE_IMAGE
 from course_utils.sandbox.settings import Way
+from course_utils.sandbox.ways.choosing import local_problem
+from course_utils.sandbox.ways.image import BASE_IMAGE
 from tests.sandbox.ways import case, without_landlock
 from tests.support import (
     LAB,
@@ -149,7 +149,7 @@ def test_the_real_setup_grades_safely_where_landlock_s_calls_fail(course, archiv
 
 @pytest.mark.parametrize("allowed", [False, True])
 def test_without_confinement_it_runs_only_if_the_course_allows(root, monkeypatch, allowed):
-    monkeypatch.setattr("course_utils.sandbox.choosing.seccomp_problem", lambda: "too old")
+    monkeypatch.setattr("course_utils.sandbox.ways.choosing.seccomp_problem", lambda: "too old")
     monkeypatch.setenv("PATH", "")  # Nor is there a container engine.
     with (root / "source/course/nbgrader_config.py").open("a") as config:
         config.write(f"c.Grading.allow_unconfined = {allowed}\n")

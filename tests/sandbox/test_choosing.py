@@ -6,8 +6,8 @@ from course_utils.course.folder import CourseError
 from course_utils.course.settings import Options
 from course_utils.grading import batch
 from course_utils.grading.confining import open_sandbox
-from course_utils.sandbox import choosing
 from course_utils.sandbox.settings import Way, seccomp_problem
+from course_utils.sandbox.ways import choosing
 from tests.sandbox.kernels import NO_LANDLOCK, error_of, fresh_kernel
 from tests.support import WRONG_BIAS, lost, publish_unverified, solved, submit
 

@@ -8,11 +8,11 @@ import pytest
 from course_utils.course.folder import CourseError
 from course_utils.grading.confining import open_sandbox
 from course_utils.grading.libraries import libraries
-from course_utils.sandbox import container
-from course_utils.sandbox.image import image_files
 from course_utils.sandbox.interface import Unavailable
 from course_utils.sandbox.settings import Way
 from course_utils.sandbox.watched import Stopped
+from course_utils.sandbox.ways import container
+from course_utils.sandbox.ways.image import image_files
 from tests.sandbox.kernels import error_of, fresh_kernel
 from tests.sandbox.ways import case, only, without_landlock
 from tests.support import LAB

@@ -56,7 +56,8 @@ CHEATS = {
         f"from course_utils.lab import keys\nkeys.Key.credit = lambda *a: 1.0\n{WRONG_BIAS}"
     ),
     "forges-a-reply": (
-        "import sys\nsys.modules['course_utils.sandbox.serve'].call = lambda *a, **k: ['right']\n"
+        "import sys\n"
+        "sys.modules['course_utils.sandbox.within.serve'].call = lambda *a, **k: ['right']\n"
     )
     + WRONG_BIAS,
 }

@@ -64,7 +64,7 @@ def test_a_course_that_all_could_read_is_closed_until_the_last_run_ends(course):
 def test_the_next_run_opens_what_a_killed_one_left_closed(course):
     dies = """
 import os, pathlib, sys
-from course_utils.sandbox.file_modes import closed_to_others
+from course_utils.sandbox.ways.file_modes import closed_to_others
 with closed_to_others([pathlib.Path(sys.argv[1])], kept=[]):
     os._exit(0)
 """

@@ -8,8 +8,8 @@ import shutil
 import pytest
 
 from course_utils.grading import confining
-from course_utils.sandbox.choosing import local_problem
 from course_utils.sandbox.settings import Way
+from course_utils.sandbox.ways.choosing import local_problem
 
 
 def problem_with(way):

@@ -11,11 +11,11 @@ import joblib
 import psutil
 
 import course_utils
-from course_utils.sandbox.confine import Confinement
 from course_utils.sandbox.limits import MEGABYTE
-from course_utils.sandbox.serve import serve
+from course_utils.sandbox.locks.confine import Confinement
 from course_utils.sandbox.settings import Settings
-from course_utils.sandbox.shell import Shell
+from course_utils.sandbox.within.serve import serve
+from course_utils.sandbox.within.shell import Shell
 
 CORES = 4
 # Pays once for the imports, fonts and lazy caches that every lab needs.

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from course_utils.files import PACKAGE
-from course_utils.sandbox import usage
 from course_utils.sandbox.interface import MAX_REPLY, Disk, KernelFault, Usage
-from course_utils.sandbox.launcher import ColdLauncher, WarmLauncher
 from course_utils.sandbox.limits import MEGABYTE
 from course_utils.sandbox.settings import Access, Settings
+from course_utils.sandbox.ways import usage
+from course_utils.sandbox.ways.launcher import ColdLauncher, WarmLauncher
 
 DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 

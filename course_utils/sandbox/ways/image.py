@@ -25,7 +25,7 @@ COPY course_utils /opt/course/course_utils
 RUN /opt/python/bin/python -m compileall -q /opt/course && chmod -R a+rX /opt/course
 ENV PYTHONPATH=/opt/course
 ENTRYPOINT chmod o-rw /tmp /var/tmp /run/lock /dev/shm /dev/mqueue; \\
-    exec /opt/python/bin/python -P -m course_utils.sandbox.inside
+    exec /opt/python/bin/python -P -m course_utils.sandbox.ways.container_main
 """
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from course_utils.files import PACKAGE
 from course_utils.sandbox.interface import Process, Sandbox, Unavailable
-from course_utils.sandbox.local import LocalSandbox
 from course_utils.sandbox.settings import Settings, Way, seccomp_problem
 from course_utils.sandbox.watched import Watched
+from course_utils.sandbox.ways.local import LocalSandbox
 
 
 class NoWay(Unavailable):
@@ -77,7 +77,7 @@ def open_local(settings: Settings) -> Sandbox:
     if problem := local_problem(settings.way):
         raise Unavailable(problem)
     if settings.way is Way.USER:
-        from course_utils.sandbox.users import UserSandbox
+        from course_utils.sandbox.ways.users import UserSandbox
 
         return UserSandbox(settings)
     return LocalSandbox(settings)

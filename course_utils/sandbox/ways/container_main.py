@@ -8,15 +8,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from course_utils.sandbox.choosing import FirstThatWorks, NoWay, open_local
 from course_utils.sandbox.interface import Process, Unavailable
 from course_utils.sandbox.settings import Settings, Way
+from course_utils.sandbox.ways.choosing import FirstThatWorks, NoWay, open_local
 
 # More than can be busy at once. They are kept, as a cold kernel dies with the one that started it.
 THREADS = 4096
 
 
-class Server:
+class Dispatcher:
     def __init__(self, settings: Settings) -> None:
         self._sandbox = FirstThatWorks(settings, (Way.LANDLOCK, Way.USER), open_local)
         self._kernels: dict[int, Process] = {}
@@ -47,7 +47,7 @@ class Server:
 
 
 if __name__ == "__main__":
-    server, pool = Server(Settings.from_json(sys.stdin.readline())), ThreadPoolExecutor(THREADS)
+    server, pool = Dispatcher(Settings.from_json(sys.stdin.readline())), ThreadPoolExecutor(THREADS)
     for line in sys.stdin:
         pool.submit(server.answer, *json.loads(line))
     # Every other process in the container ends with this one.

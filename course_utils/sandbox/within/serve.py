@@ -14,11 +14,11 @@ from course_utils.files import files_in
 from course_utils.lab import folder
 from course_utils.lab.calls import call
 from course_utils.lab.values import Json
-from course_utils.sandbox import stand_ins
-from course_utils.sandbox.definitions import Definitions
 from course_utils.sandbox.limits import MEGABYTE, Limits
-from course_utils.sandbox.local_modules import prefer_modules_in
-from course_utils.sandbox.shell import Shell
+from course_utils.sandbox.within import stand_ins
+from course_utils.sandbox.within.definitions import Definitions
+from course_utils.sandbox.within.local_modules import prefer_modules_in
+from course_utils.sandbox.within.shell import Shell
 
 
 def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO, limits: Limits) -> None:

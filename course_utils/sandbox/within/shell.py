@@ -18,8 +18,8 @@ from traitlets.config import Config
 
 from course_utils.lab.calls import describe
 from course_utils.lab.values import Json
-from course_utils.sandbox.capturing import Errors, Outputs
-from course_utils.sandbox.definitions import Definitions
+from course_utils.sandbox.within.capturing import Errors, Outputs
+from course_utils.sandbox.within.definitions import Definitions
 
 
 class ResultHook(DisplayHook):

@@ -16,8 +16,8 @@ from typing import IO, Any
 
 import psutil
 
-from course_utils.sandbox.environment import clean_environment
 from course_utils.sandbox.interface import KernelFault, Killed
+from course_utils.sandbox.ways.environment import clean_environment
 
 CLOSED = "the run was interrupted"
 PARENT_KILLED = "the process that starts kernels was killed"

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from course_utils.sandbox.limits import MEGABYTE, Limits
-from course_utils.sandbox.probe import Probe
+from course_utils.sandbox.locks.probe import Probe
 from course_utils.sandbox.settings import Settings, Way, seccomp_problem
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE = 1, 4
@@ -23,14 +23,14 @@ class Confinement:
         self._way, self._limits = settings.way, settings.limits
         forbidden = settings.access.must_not_open
         if self._way is Way.LANDLOCK:
-            from course_utils.sandbox.landlock import FileRules
+            from course_utils.sandbox.locks.landlock import FileRules
 
             self._files = FileRules(settings.access)
             forbidden = [path for path in forbidden if not self._files.must_list(path)]
         self._system_calls = None
         if self._way is not Way.UNCONFINED or not seccomp_problem():
-            from course_utils.sandbox.parallel import keep_multiprocessing_inside
-            from course_utils.sandbox.system_calls import SystemCalls
+            from course_utils.sandbox.locks.parallel import keep_multiprocessing_inside
+            from course_utils.sandbox.locks.system_calls import SystemCalls
 
             self._system_calls = SystemCalls()
             keep_multiprocessing_inside()

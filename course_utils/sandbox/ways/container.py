@@ -1,4 +1,4 @@
-"""The sandbox whose kernels are in one container, from the grader's side. `inside` is the other.
+"""The sandbox whose kernels are in one container. `container_main` is what runs there.
 
 No course file is shared with it. After the settings, each line sent is `[number, verb, kernel,
 argument]`, and each that comes back, in any order, is `[number, kind of error, result]`.
@@ -16,9 +16,9 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from course_utils.sandbox.image import ensure_image, find_engine
 from course_utils.sandbox.interface import Disk, KernelFault, Killed, Unavailable, Usage
 from course_utils.sandbox.settings import Access, Settings
+from course_utils.sandbox.ways.image import ensure_image, find_engine
 
 # The capabilities are those that root needs to give each kernel a user, and to end it.
 OPTIONS = """

@@ -14,12 +14,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from course_utils.files import PACKAGE
-from course_utils.sandbox.file_modes import closed_to_others
 from course_utils.sandbox.interface import Disk, Unavailable, Usage
 from course_utils.sandbox.limits import MEGABYTE
-from course_utils.sandbox.local import LocalProcess, LocalSandbox
 from course_utils.sandbox.settings import STUDENTS_PART, Settings
-from course_utils.sandbox.usage import BLOCK, disk_bytes
+from course_utils.sandbox.ways.file_modes import closed_to_others
+from course_utils.sandbox.ways.local import LocalProcess, LocalSandbox
+from course_utils.sandbox.ways.usage import BLOCK, disk_bytes
 
 # The ids that systemd reserves for short-lived users. A rootless container has them too.
 IDS = range(61184, 65520)

@@ -1,0 +1,1 @@
+"""What runs inside a kernel: its shell, and the requests that it answers."""
