@@ -37,7 +37,9 @@ def die_with_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     else:
-        threading.Thread(target=exit_with, args=[psutil.Process().parent()], daemon=True).start()
+        # In a virtual environment on Windows, the parent is only a launcher that waits for us.
+        grader = psutil.Process(int(os.environ["COURSE_GRADER"]))
+        threading.Thread(target=exit_with, args=[grader], daemon=True).start()
 
 
 def exit_with(grader: psutil.Process) -> None:

@@ -40,4 +40,5 @@ def clean_environment(home: Path) -> dict[str, str]:
         "PIP_NO_INDEX": "1",
         "MPLCONFIGDIR": matplotlib.get_cachedir(),
         "NBGRADER_EXECUTION": "autograde",
+        "COURSE_GRADER": str(os.getpid()),
     }
