@@ -15,7 +15,7 @@ from course_utils import cli
 from course_utils.building.cache import load_lab
 from course_utils.gradebook.database import open_gradebook, read_gradebook
 from course_utils.study.handout_files import start
-from tests.support import LAB, make_course
+from tests.support import LAB, command, make_course
 
 AWKWARD = "José's cours d'été #1 100%"
 
@@ -55,6 +55,12 @@ def test_a_file_that_is_open_in_excel_is_named(tmp_path, monkeypatch, capsys):
     with pytest.raises(SystemExit):
         cli.main()
     assert capsys.readouterr().err.startswith("grades.csv: Access is denied. Close it")
+
+
+def test_names_survive_a_windows_code_page(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "Made 李明" in command(tmp_path, "init", "李明", "1").stdout
+    assert "李明 is not empty" in command(tmp_path, "init", "李明").stderr
 
 
 @pytest.fixture

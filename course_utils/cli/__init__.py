@@ -52,8 +52,10 @@ for panel, commands in COMMANDS.items():
 
 def main() -> None:
     _defer_to_the_checkout()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every name.
+    # Windows would write to a pipe or a file in a code page that lacks many students' names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="course", windows_expand_args=not TAKE_FILES.isdisjoint(sys.argv[1:2]))
     except CourseError as error:
