@@ -122,7 +122,7 @@ def _store(attempts: Attempts, claims: Claims, packed: str, zone: tzinfo | None)
         if is_current:
             fates.append(FileFate(Fate.TAKEN, entry.path, f"as {folder}/{name}{late}"))
         else:
-            detail = f"there is later work; kept in {ATTEMPTS}/{folder}"
+            detail = f"there is later work; kept in {ATTEMPTS}/{folder}, to copy back if it counts"
             fates.append(FileFate(Fate.SUPERSEDED, entry.path, detail))
     return fates
 

@@ -34,6 +34,8 @@ class Bar(NamedTuple):
 
 
 PROSE = Bar(weight=25, share=0.15, times_usual=3)
+# Where classmates share almost nothing, even a thorough rewording stands out.
+REWORDED = Bar(weight=8, share=0.07, times_usual=8)
 # Honest students agree on a rare way to write a function more often than on a rare sentence.
 ALL_CODE = Bar(weight=40, share=0.25, times_usual=3, quantile=0.75)
 ONE_FUNCTION = Bar(weight=50, share=0.5, times_usual=3, quantile=0.75)
@@ -70,6 +72,7 @@ def similar_work(lab: Lab, results: list[Result]) -> list[Pair]:
 
     # One answer may be copied closely, or all of them loosely.
     searches = [_sharing_phrases([comparison], PROSE) for comparison in prose]
+    searches += [_sharing_phrases([comparison], REWORDED) for comparison in prose]
     searches += [_sharing_phrases([comparison], ONE_FUNCTION) for comparison in code]
     searches += [_sharing_phrases(prose, PROSE), _sharing_phrases(code, ALL_CODE)]
     searches += [_agreeing_throughout(code), _agreeing_throughout(comparisons)]
