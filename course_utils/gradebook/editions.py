@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab, notebooks_from_json, notebooks_to_json
@@ -19,11 +20,20 @@ LIVE = """
 """
 
 
+class LinePoints(NamedTuple):
+    """A rubric line's points as `written` in source/, and as they are `counted`."""
+
+    text: str
+    written: float
+    counted: float
+
+
 @dataclass(frozen=True)
 class Edition:
     """`stamp` is the lab's at its latest build. The solution may fail the `tolerated` items.
 
-    `line_points` has the points that were changed on the marking page, by item key and line id.
+    `line_points` has, by item key, each rubric whose points were changed on the marking page:
+    its lines in order, and then any that have since been removed.
     """
 
     id: int
@@ -31,18 +41,16 @@ class Edition:
     is_current: bool
     stamp: str
     tolerated: list[str]
-    line_points: dict[str, dict[str, float]]
+    line_points: dict[str, list[LinePoints]]
 
     @cached_property
     def rubrics(self) -> dict[str, list[RubricLine]]:
         """Each question's rubric as it now counts, by item key."""
-        return {
-            key: [
-                replace(line, points=self.line_points.get(key, {}).get(line.id, line.points))
-                for line in lines
-            ]
-            for key, lines in _written_rubrics(self.lab).items()
-        }
+        rubrics = _written_rubrics(self.lab)
+        for key in rubrics.keys() & self.line_points.keys():
+            pairs = zip(rubrics[key], self.line_points[key], strict=False)
+            rubrics[key] = [replace(line, points=points.counted) for line, points in pairs]
+        return rubrics
 
 
 def recorded_labs(gradebook: Gradebook) -> list[str]:
@@ -58,7 +66,10 @@ def read_editions(gradebook: Gradebook, name: str) -> dict[int, Edition]:
             is_current=bool(row["is_current"]),
             stamp=row["stamp"],
             tolerated=json.loads(row["tolerated"]),
-            line_points=json.loads(row["line_points"]),
+            line_points={
+                key: [LinePoints(*line) for line in lines]
+                for key, lines in json.loads(row["line_points"]).items()
+            },
         )
         for row in rows
     }
@@ -109,9 +120,12 @@ def set_line_points(gradebook: Gradebook, name: str, key: str, old: RubricLine, 
     changed = 0
     with gradebook.transaction():
         for edition in read_editions(gradebook, name).values():
-            lines = edition.rubrics.get(key, [])
-            if any((line.id, line.points) == (old.id, old.points) for line in lines):
-                points = edition.line_points.get(key, {}) | {old.id: new}
+            lines = [(line.id, line.points) for line in edition.rubrics.get(key, [])]
+            if (old.id, old.points) in lines:
+                written = _written_rubrics(edition.lab)[key]
+                points = _carried(edition.line_points.get(key, []), written)
+                position = lines.index((old.id, old.points))
+                points[position] = points[position]._replace(counted=new)
                 edition = replace(edition, line_points=edition.line_points | {key: points})
                 stored = json.dumps(edition.line_points)
                 gradebook.put("course_edition", {"id": edition.id}, line_points=stored)
@@ -140,19 +154,23 @@ def _written_rubrics(lab: Lab) -> dict[str, list[RubricLine]]:
     }
 
 
-def _kept_line_points(earlier: Edition, lab: Lab) -> dict[str, dict[str, float]]:
-    """Points that were changed on the marking page stand until source/ changes that line's."""
-    before, after = _written_rubrics(earlier.lab), _written_rubrics(lab)
-    kept: dict[str, dict[str, float]] = {}
-    for key in earlier.line_points.keys() & after.keys():
-        old, new, changed = before[key], after[key], earlier.line_points[key]
-        origins = line_origins(tuple(line.text for line in old), tuple(line.text for line in new))
-        kept[key] = {
-            new[j].id: changed[old[i].id]
-            for j, i in origins.items()
-            if old[i].id in changed and old[i].points == new[j].points
-        }
-    return kept
+def _kept_line_points(earlier: Edition, lab: Lab) -> dict[str, list[LinePoints]]:
+    rubrics = _written_rubrics(lab)
+    return {key: _carried(old, rubrics.get(key, [])) for key, old in earlier.line_points.items()}
+
+
+def _carried(old: list[LinePoints], rubric: list[RubricLine]) -> list[LinePoints]:
+    """Points that were changed on the marking page stand until source/ changes that line's.
+
+    A removed line keeps them, as it keeps its ticks, in case it is put back.
+    """
+    origins = line_origins(tuple(line.text for line in old), tuple(line.text for line in rubric))
+    carried = []
+    for position, line in enumerate(rubric):
+        origin = old[origins[position]] if position in origins else None
+        counted = origin.counted if origin and origin.written == line.points else line.points
+        carried.append(LinePoints(line.text, line.points, counted))
+    return carried + [line for position, line in enumerate(old) if position not in origins.values()]
 
 
 def _points(lab: Lab) -> str:

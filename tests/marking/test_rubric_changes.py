@@ -51,6 +51,15 @@ def test_a_removed_line_takes_its_points_until_it_is_put_back(course):
     assert scores(course) == [2, 2, 1, 2]
 
 
+@pytest.mark.parametrize(("written", "expected"), [(1, 1.5), (0.5, 0.5)])
+def test_a_line_that_is_put_back_has_its_points_from_the_page(course, written, expected):
+    Tab(course).repoint(1, 1.5)
+    rewrite_rubric(course, f"2 points: {OVERFITTING}", "1 point: asks for a test set.")
+    Tab(course).repoint(0, 1)
+    rewrite_rubric(course, f"2 points: {OVERFITTING}", f"{written} points: {VARIANCE}")
+    assert scores(course) == [1, 1, expected, 2]
+
+
 def test_a_new_line_waits_for_a_person_even_through_a_regrade(course):
     rewrite_rubric(course, f"2 points: {OVERFITTING}", "1 point: says that the test set is small.")
     regrade(course, "cyd")
