@@ -78,7 +78,10 @@ class Desk:
     def repoint(self, request: Json) -> Json:
         """Change a rubric line's points, unless they are no longer what the page showed."""
         with self._sheet(request) as sheet:
-            key, rescored = sheet.item(request["item"]).key, None
+            item = sheet.item(request["item"])
+            if abs(request["new"]) > item.points:
+                raise CourseError(f"No line can be worth more than the question's {item.points:g}.")
+            key, rescored = item.key, None
             for line in sheet.rubrics.get(key, []):
                 if (line.id, line.points) == (request["line"], request["old"]):
                     new = float(request["new"])

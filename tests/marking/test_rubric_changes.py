@@ -2,6 +2,7 @@
 
 import pytest
 
+from course_utils.course.folder import CourseError
 from course_utils.course.rubrics import RubricLine
 from course_utils.gradebook.ticks import Judged, line_origins, worth
 from tests.marking.support import Tab, points, regrade, rewrite_rubric, score
@@ -34,6 +35,13 @@ def test_new_points_on_the_page_rescore_only_those_marked_by_that_line(course):
     assert second.repoint(0, 0) is None
     assert second.save("ada", [0, 1]) == []
     assert scores(course) == [2.5, 2.5, 1, 2]
+
+
+@pytest.mark.parametrize("new", [5, -5])
+def test_no_line_is_worth_more_than_its_question(course, new):
+    with pytest.raises(CourseError, match="more than the question's 3"):
+        Tab(course).repoint(0, new)
+    assert scores(course) == [2, 2, 1, 2]
 
 
 def test_points_from_the_page_stand_until_the_source_changes_that_line(course):

@@ -64,12 +64,16 @@ $("finder").onkeydown = (event) => {
   event.stopPropagation();
 };
 
+const linePointsIn = (box) => numberIn(box, state.question.out_of, -state.question.out_of);
+
 function openRepointer() {
   const { rubric } = state.question;
   if (rubric.length === 0) return toast("This question has no rubric.");
   const rows = rubric.map((line) => {
-    const box = { type: "number", step: "any", required: true, value: line.points };
-    const input = element("input", { ...box, onfocus: () => input.select() });
+    // A box of type "number" would drop a decimal comma, and read 0,5 as 5.
+    const input = element("input", { required: true, value: line.points });
+    input.onfocus = () => input.select();
+    input.oninput = () => linePointsIn(input);
     return element("label", {}, input, element("span", { innerHTML: line.html }));
   });
   $("lines").replaceChildren(...rows);
@@ -81,8 +85,8 @@ $("repointer").onsubmit = async (event) => {
   event.preventDefault();
   const { lab, question } = state;
   const changes = [...$("lines").querySelectorAll("input")]
-    .map((input, at) => [question.rubric[at], input.valueAsNumber])
-    .filter(([line, points]) => points !== line.points);
+    .map((input, at) => [question.rubric[at], linePointsIn(input)])
+    .filter(([line, points]) => points !== null && points !== line.points);
   let rescored = 0;
   try {
     await store.flush();

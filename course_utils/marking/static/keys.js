@@ -83,11 +83,12 @@ async function goToDraft() {
 }
 
 /** The number in a box, or null. Anything else is refused when it comes to saving. */
-function numberIn(box, most) {
-  const text = box.value.trim().replace(",", ".");
-  const isFit = text === "" || (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= most);
-  box.setCustomValidity(isFit ? "" : `Type a number from 0 to ${most}.`);
-  return isFit && text ? Number(text) : null;
+function numberIn(box, most, least = 0) {
+  const text = box.value.trim().replace(",", ".").replace("−", "-");
+  const number = /^-?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : NaN;
+  const isFit = least <= number && number <= most;
+  box.setCustomValidity(isFit || text === "" ? "" : `Type a number from ${least} to ${most}.`);
+  return isFit ? number : null;
 }
 
 $("score").oninput = () => edit({ ticks: [], score: numberIn($("score"), state.question.out_of) });
