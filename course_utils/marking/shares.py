@@ -1,5 +1,6 @@
 """Pages for assistants, each with a share of the unmarked answers and nobody's name."""
 
+import functools
 import itertools
 import re
 from dataclasses import dataclass, field
@@ -20,6 +21,9 @@ from course_utils.notebooks.skeleton import Item, Kind
 
 # A shorter name or id, standing alone, is more likely a word or a number.
 SHORTEST_NAME = 3
+BETWEEN_NAMES = r"[\s,._-]{0,3}"
+# Matrix products such as X.T@y.values and design@np.array(b) are no addresses.
+EMAIL = r"[\w.+'-]{2,64}(?<!\.T)@(?:[\w-]{1,63}\.){1,8}(?!values\b)[A-Za-z]{2,24}(?![(_]|\.\w)"
 
 
 @dataclass
@@ -96,15 +100,19 @@ def _question(view: QuestionView, piles: list[Pile], students: dict[str, Student
 
 
 def _censor(authors: list[Student], everyone: list[Student]) -> Censor:
-    """Hides each part of the authors' names, their ids, and anyone's full name or address."""
+    """Hides each part of the authors' names, their ids, anyone's full name, and any address."""
 
     def censor(text: str) -> str:
         lowered = text.lower()
         whole = [name for s in everyone for name in (s.email, s.first_name and s.name) if name]
         whole += [name for s in authors for name in (s.id, s.lms_user_id) if name]
-        parts = [part for s in authors for part in s.name.split()]
+        parts = [part for s in authors for part in (*s.name.split(), *_spelled_by(s.id))]
+        patterns = [EMAIL] if "@" in text else []
+        patterns += [f"(?i:{re.escape(name)})" for name in _found(whole, lowered)]
+        for words in (_spelled_by(student.id) for student in everyone):
+            if len(words) > 1 and all(word.lower() in lowered for word in words):
+                patterns += [f"(?i:{BETWEEN_NAMES.join(each)})" for each in (words, words[::-1])]
         # A part must match in case too, so that Mark and Will keep their verbs.
-        patterns = [f"(?i:{re.escape(name)})" for name in _found(whole, lowered)]
         patterns += map(re.escape, _found(parts, lowered))
         if not patterns:
             return text
@@ -112,6 +120,14 @@ def _censor(authors: list[Student], everyone: list[Student]) -> Censor:
         return names.sub(lambda found: found[1] or "[name]", text)
 
     return censor
+
+
+@functools.cache
+def _spelled_by(id: str) -> tuple[str, ...]:
+    """Priya and Nair, for priya-nair, PriyaNair2 or priya.nair@uni.example."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", id.partition("@")[0])
+    words = re.findall(r"[^\W\d_]{2,}", spaced.title())
+    return tuple(word for word in words if word != "Student")
 
 
 def _found(names: list[str], lowered: str) -> list[str]:
