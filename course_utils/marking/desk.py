@@ -1,10 +1,12 @@
 """What the live page can ask for. Each request is one short visit to the gradebook."""
 
 import contextlib
+import threading
 from collections.abc import Iterator
 from typing import Any
 
 from course_utils.course.folder import Course, CourseError
+from course_utils.files import digest
 from course_utils.gradebook.database import visit_gradebook
 from course_utils.gradebook.editions import set_line_points
 from course_utils.marking.exhibits import Exhibits
@@ -32,6 +34,8 @@ class Desk:
     def __init__(self, course: Course, marker: str) -> None:
         self.course, self.marker = course, marker
         self.exhibits = Exhibits(course)
+        self._replies: dict[str, Json] = {}
+        self._saving = threading.Lock()
 
     def questions(self, request: Json) -> Json:
         with self._sheet(request) as sheet:
@@ -58,8 +62,16 @@ class Desk:
         return {"html": own_work(cells, sheet.notebook_of(item), item.grade_id)}
 
     def save(self, request: Json) -> Json:
-        """The reply has the members that were marked, and the others as they now are."""
+        """Every open tab may send a save that waited in the browser. Each gets the first reply."""
         save = Save.from_json(request["save"])
+        key = digest(request["lab"], repr(save))
+        with self._saving:
+            if key not in self._replies:
+                self._replies[key] = self._save(request, save)
+            return self._replies[key]
+
+    def _save(self, request: Json, save: Save) -> Json:
+        """The reply has the members that were marked, and the others as they now are."""
         with self._sheet(request) as sheet:
             refused = save_marks(sheet, save, self.marker)
             view = QuestionView(sheet, sheet.item(save.item))

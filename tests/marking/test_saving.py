@@ -4,7 +4,7 @@ from course_utils.gradebook.records import State
 from course_utils.marking.desk import Desk
 from course_utils.marking.piles import chain
 from course_utils.marking.saving import Refusal
-from tests.marking.support import QUESTION, Tab, points, regrade, rewrite_rubric, score
+from tests.marking.support import QUESTION, Tab, a_save, points, regrade, rewrite_rubric, score
 from tests.support import LAB, mark_by_hand, nbgrader_records, results
 
 
@@ -152,3 +152,14 @@ def test_the_table_before_a_question_comes_from_one_run_of_the_solution(course, 
     monkeypatch.delattr("course_utils.marking.exhibits.open_sandbox")
     assert Desk(course, "Sam").exhibit(place)["html"] == [table]
     assert Desk(course, "Sam").exhibit(place | {"item": QUESTION})["html"] == []
+
+
+def test_a_mark_and_its_correction_that_two_tabs_both_send_are_no_conflict(course):
+    tab = Tab(course)
+    mark = {"lab": LAB, "save": a_save(tab.question, tab.pile("cyd"), [1])}
+    saved = tab.desk.save(mark)["saved"]
+    correction = {"lab": LAB, "save": a_save(tab.question, {"members": saved}, [0, 1])}
+    for request in (correction, mark, correction):
+        assert tab.desk.save(request)["refused"] == {}
+    assert tab.desk.save(mark)["saved"] == saved
+    assert score(course, "cyd").points == 3
