@@ -25,7 +25,10 @@ def summarise(graded: Graded) -> int:
     urgent += graded.failures.items()
     if urgent:
         table("Needs attention", ["Student", "Why"], urgent)
-    return len(urgent)
+    waiting = Counter(s.item.title for r in results for s in r.scores if s.has_new_lines)
+    for title, count in waiting.items():
+        say(f"{title}: the rubric has a new line. Marks that wait for `course mark`: {count}.")
+    return len(urgent) + len(waiting)
 
 
 def _rescorings(result: Result) -> Iterator[str]:

@@ -49,6 +49,7 @@ class Score:
     `outlived` is what the marker saw, if that has changed and they have not looked again.
     `ticks` has each rubric line, and is empty unless the points came from ticking them. `points`
     include the `extra_credit`. `is_overridden` means that a person replaced the automatic score.
+    `has_new_lines` means that the rubric has gained a line since it was ticked.
     """
 
     item: Item
@@ -61,6 +62,7 @@ class Score:
     is_flagged: bool = False
     extra_credit: float = 0
     is_overridden: bool = False
+    has_new_lines: bool = False
 
     @property
     def points_without_extra(self) -> float | None:

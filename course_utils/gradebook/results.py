@@ -94,9 +94,17 @@ def _score(item: Item, mark: Mark, stored: Stored, rubric: list[RubricLine]) -> 
     if points is None and not item.points:
         points = 0
     marking = stored.marking_of(item)
-    has_new_lines = item.points and marking.judged and unjudged(marking.judged, rubric)
+    has_new_lines = bool(item.points and marking.judged and unjudged(marking.judged, rubric))
     if points is None or (outlived and grade.is_by_hand) or has_new_lines:
-        return Score(item, mark, None, comment, outlived, is_flagged=marking.is_flagged)
+        return Score(
+            item,
+            mark,
+            None,
+            comment,
+            outlived,
+            is_flagged=marking.is_flagged,
+            has_new_lines=has_new_lines,
+        )
     extra_credit = grade.extra_credit or 0
     return Score(
         item,

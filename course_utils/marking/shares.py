@@ -52,6 +52,12 @@ def write_shares(course: Course, name: str, count: int) -> tuple[list[Share], in
         if item.kind is Kind.MANUAL
         for pile in sort_into_piles([a for a in answers[item] if a.needs_marker and not a.waits])
     ]
+    waiting = sum(answer.waits for each in answers.values() for answer in each)
+    if waiting and not unmarked:
+        raise CourseError(
+            f"{name} has only marks that wait for a second look ({waiting}), after a change to an "
+            "answer or a rubric. They are not shared: decide them with `course mark`."
+        )
     if not unmarked:
         raise CourseError(f"{name} has no unmarked answers to share.")
     if len(unmarked) < count:
@@ -81,7 +87,7 @@ def write_shares(course: Course, name: str, count: int) -> tuple[list[Share], in
         left = re.fullmatch(rf"{re.escape(name)}-marking-(\d+)\.html", path.name)
         if left and int(left[1]) > count:
             path.unlink()
-    return shares, sum(answer.waits for each in answers.values() for answer in each)
+    return shares, waiting
 
 
 def _question(view: QuestionView, piles: list[Pile], students: dict[str, Student]) -> Json:

@@ -2,9 +2,13 @@
 
 import pytest
 
+from course_utils.building.build import current_labs
+from course_utils.cli.summary import summarise
 from course_utils.course.folder import CourseError
 from course_utils.course.rubrics import RubricLine
 from course_utils.gradebook.ticks import Judged, line_origins, worth
+from course_utils.grading import batch
+from course_utils.marking.shares import write_shares
 from tests.marking.support import Tab, points, regrade, rewrite_rubric, score
 from tests.support import LAB, nbgrader_records
 
@@ -78,6 +82,21 @@ def test_a_new_line_waits_for_a_person_even_through_a_regrade(course):
     assert tab.pile("ada")["new_lines"] == [tab.question["rubric"][1]["id"]]
     tab.save("ada", [0, 1])
     assert scores(course) == [3, 3, None, 2]
+
+
+def test_grading_and_sharing_say_why_marks_wait(course, capsys):
+    for question in ("tiny/two-biases", "tiny/show", "tiny/explore"):
+        tab = Tab(course, question)
+        for student in ("ada", "ben", "cyd", "dee", "eve"):
+            tab.save(student, score=1)
+    rewrite_rubric(course, f"2 points: {OVERFITTING}", "1 point: says that the test set is small.")
+    [graded] = batch.grade(course, current_labs(course, [LAB]))
+    assert summarise(graded) == 1
+    assert "new line. Marks that wait for `course mark`: 3." in " ".join(
+        capsys.readouterr().out.split()
+    )
+    with pytest.raises(CourseError, match=r"only marks that wait for a second look \(3\)"):
+        write_shares(course, LAB, 1)
 
 
 @pytest.mark.parametrize(("first_line", "expected"), [(4, [4, 4, 1, None]), (2, [None] * 4)])
