@@ -52,6 +52,8 @@ def build(
     course = Course.find()
     names = course.lab_names(lab)
     from course_utils.building.build import build
+    from course_utils.gradebook.database import read_gradebook
+    from course_utils.gradebook.editions import uneven_rubrics
 
     for built in build(course, names, discard_marks, unverified):
         done = "released unverified" if built.failures else "verified and released"
@@ -60,6 +62,9 @@ def build(
             say(f"  Note that {failure}.")
         if built.free_points:
             say(f"  Note that a blank notebook passes {', '.join(built.free_points)}.")
+        with read_gradebook(course) as gradebook:
+            for uneven in uneven_rubrics(gradebook, built.lab):
+                say(f"  Note that {uneven}.")
 
 
 def grade(

@@ -1,6 +1,7 @@
 """Editions: each version of a lab that has been built, kept for the results that it gave."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from course_utils.course.rubrics import RubricLine, rubric_of
 from course_utils.gradebook.assignments import update_assignment
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.rescoring import rescore
-from course_utils.gradebook.ticks import line_origins
+from course_utils.gradebook.ticks import adds_up, best_points, line_origins
 from course_utils.notebooks.skeleton import Kind
 
 # `nbgrader db assignment remove` takes a lab's notebooks, and with them its editions.
@@ -77,6 +78,18 @@ def read_editions(gradebook: Gradebook, name: str) -> dict[int, Edition]:
 
 def current_edition(gradebook: Gradebook, name: str) -> Edition | None:
     return next((e for e in read_editions(gradebook, name).values() if e.is_current), None)
+
+
+def uneven_rubrics(gradebook: Gradebook, lab: Lab) -> Iterator[str]:
+    """A clause for each rubric that, as it now counts, misses its question's points."""
+    edition = current_edition(gradebook, lab.name)
+    assert edition is not None
+    for item in lab.items:
+        rubric = edition.rubrics.get(item.key)
+        if rubric and item.points and not adds_up(rubric, item.points):
+            best = best_points(rubric, item.points)
+            how = ", with points set on the marking page" if item.key in edition.line_points else ""
+            yield f"the rubric of {item.grade_id} adds up to {best:g}, not {item.points:g}{how}"
 
 
 def publish(

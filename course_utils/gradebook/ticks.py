@@ -59,9 +59,12 @@ def starting_points(rubric: Sequence[RubricLine], out_of: float) -> float:
     return out_of if points and min(points) < 0 and max(points) <= 0 else 0
 
 
+def best_points(rubric: Sequence[RubricLine], out_of: float) -> float:
+    return starting_points(rubric, out_of) + sum(max(line.points, 0) for line in rubric)
+
+
 def adds_up(rubric: Sequence[RubricLine], out_of: float) -> bool:
-    best = starting_points(rubric, out_of) + sum(max(line.points, 0) for line in rubric)
-    return bool(rubric) and round(best - out_of, 4) == 0
+    return bool(rubric) and round(best_points(rubric, out_of) - out_of, 4) == 0
 
 
 @functools.lru_cache(maxsize=256)

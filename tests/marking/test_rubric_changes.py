@@ -10,7 +10,7 @@ from course_utils.gradebook.ticks import Judged, line_origins, worth
 from course_utils.grading import batch
 from course_utils.marking.shares import write_shares
 from tests.marking.support import Tab, points, regrade, rewrite_rubric, score
-from tests.support import LAB, nbgrader_records
+from tests.support import LAB, command, nbgrader_records
 
 OVERFITTING, VARIANCE = "names overfitting.", "says that the variance rises."
 
@@ -120,3 +120,10 @@ def test_a_line_that_is_split_in_two_passes_its_tick_to_one():
     old = ("training error fell, while the training bias stayed at zero.",)
     new = ("training error fell.", "the training bias stayed at zero.")
     assert len(line_origins(old, new)) == 1
+
+
+def test_a_build_points_out_a_rubric_that_does_not_add_up(course):
+    rewrite_rubric(course, f"2 points: {OVERFITTING}", f"0.5 points: {VARIANCE}")
+    said = command(course.root, "build", "6").stdout
+    assert "the rubric of what-changed adds up to 2.5, not 3." in said
+    assert said.count("the rubric of") == 1

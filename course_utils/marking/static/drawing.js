@@ -126,7 +126,7 @@ function drawMark() {
   $("rubric").replaceChildren(...question.rubric.map((line, at) => rubricRow(line, at, mark)));
   const best = bestPoints(question);
   $("sum").hidden = question.rubric.length === 0 || best === question.out_of;
-  const effect = best < question.out_of ? "no ticks earn full points" : "scores stop there";
+  const effect = best < question.out_of ? "full points need a typed score (S)" : `scores stop at ${question.out_of}`;
   $("sum").textContent = `The lines add up to ${best}, but it is out of ${question.out_of}: ${effect}.`;
   const fields = { score: mark.score, extra: mark.extra_credit, comment: mark.comment };
   for (const [id, value] of Object.entries(fields)) {

@@ -5,7 +5,7 @@ const isLive = !setup.share;
 // `anywhere` marks those that need no answer on the screen.
 const COMMANDS = [
   { keys: "1 2 3 4 5 6 7 8 9", shown: "1–9", hint: "tick", help: "Tick or untick a rubric line", run: pressDigit },
-  { keys: "a", hint: "all", help: "Give full points", run: giveAll },
+  { keys: "a", hint: "all", help: "Tick every line that gives points. With no rubric, give full points", run: giveAll },
   { keys: "0", hint: "none", help: "Tick no line", run: pressDigit },
   { keys: "Enter", help: "Save, and go to the next unmarked answer", run: saveAndGoOn },
   { keys: "b Backspace", shown: "B", hint: "back", help: "Go back to the answer that you last marked", run: goBack },
