@@ -99,7 +99,9 @@ def _take_one(sheet: Sheet, taken: Taken, answer: Answer, save: Save, member: Me
         taken.recorded += 1
         disagrees = False
     else:
-        disagrees = gives_points and not answer.is_scored_as(save.mark)
+        # A disagreement is flagged when it first arrives, and is settled once the flag is gone.
+        is_open = is_new or marking.is_flagged
+        disagrees = is_open and gives_points and not answer.is_scored_as(save.mark)
         taken.known += not disagrees
 
     now = sheet.answer(answer.id, answer.item)

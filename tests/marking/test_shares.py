@@ -108,8 +108,9 @@ def test_where_markers_disagree_the_first_stands_and_the_answer_is_flagged(cours
     tab = Tab(course)
     [opinion] = tab.pile("cyd")["opinions"]
     assert (opinion["marker"], opinion["mark"]["comment"]) == ("Bo", "Half.")
+    assert take(course, files)[1].listed == taken.listed
     tab.save("cyd", [])
-    take(course, [*files, ana.mark("rises", [0])])
+    assert not any(each.listed for each in take(course, [*files, ana.mark("rises", [0])]))
     assert (score(course, "cyd").points, score(course, "cyd").is_flagged) == (0, False)
 
 
