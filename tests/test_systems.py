@@ -9,11 +9,13 @@ import venv
 from pathlib import Path
 
 import matplotlib
+import psutil
 import pytest
 
 from course_utils import cli
 from course_utils.building.cache import load_lab
 from course_utils.gradebook.database import open_gradebook, read_gradebook
+from course_utils.sandbox.ways import usage
 from course_utils.study.handout_files import start
 from tests.support import LAB, command, make_course
 
@@ -61,6 +63,14 @@ def test_names_survive_a_windows_code_page(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     assert "Made 李明" in command(tmp_path, "init", "李明", "1").stdout
     assert "李明 is not empty" in command(tmp_path, "init", "李明").stderr
+
+
+def test_memory_is_measured_where_the_system_will_not_say_what_is_shared(monkeypatch):
+    def refuse(process):
+        raise OSError(errno.EINVAL, "Invalid parameter")
+
+    monkeypatch.setattr(psutil.Process, "memory_full_info", refuse)
+    assert usage.measure(os.getpid(), memory_limit=1).memory > 1
 
 
 @pytest.fixture

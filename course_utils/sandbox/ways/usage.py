@@ -64,7 +64,7 @@ def _family(kernel: int) -> list[psutil.Process]:
 
 def _share_of_memory(process: psutil.Process) -> int:
     """Slow to find, but it counts only once the pages that forked workers have in common."""
-    with contextlib.suppress(psutil.Error, AttributeError):
+    with contextlib.suppress(psutil.Error, OSError, AttributeError):
         return process.memory_full_info().pss
     with contextlib.suppress(psutil.Error):
         return process.memory_info().rss
