@@ -99,6 +99,15 @@ def test_a_path_that_is_too_long_is_refused_before_anything_is_installed(handout
     assert not start.PYTHON.exists()
 
 
+@pytest.mark.parametrize("arguments", [[], ["--allow-root"]])
+def test_start_py_lets_root_in_once(handout, monkeypatch, capfd, arguments):
+    (handout / "work" / "jupyterlab.py").write_text("import sys; print(*sys.argv)")
+    monkeypatch.setattr(start, "PYTHON", sys.executable)
+    monkeypatch.setattr(start.signal, "signal", lambda number, handler: None)
+    assert start.open_jupyterlab(arguments) == 0
+    assert capfd.readouterr().out.count("--allow-root") == 1
+
+
 def test_start_py_run_from_inside_the_zip_says_to_unpack_it(tmp_path):
     alone = shutil.copy(Path(start.__file__), tmp_path)
     run = subprocess.run([sys.executable, alone], capture_output=True, text=True)
