@@ -83,6 +83,7 @@ class Desk:
             "out_of": view.item.points,
             "saved": [member(answer) for answer in saved],
             "marker": saved[0].marking.marker if saved else "",
+            "score": saved[0].grade.manual_score if saved else None,
             "refused": refused,
             "piles": _named(view, sort_into_piles(others), names),
         }

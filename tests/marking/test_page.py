@@ -1,8 +1,12 @@
 """The marking page, live and as a share, worked by keyboard in Chromium."""
 
+import base64
+import io
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
+from matplotlib.image import imsave
 
 from course_utils.marking.shares import write_shares
 from course_utils.marking.taking import take
@@ -55,6 +59,10 @@ class Marker:
         self.press("/")
         self.page.keyboard.type(words)
         self.press("Enter")
+
+    def comes_back(self):
+        """Playwright's tabs never lose the focus, so this does what regaining it would."""
+        self.page.evaluate("window.onfocus()")
 
     def has_saved(self):
         self.sees("#status", "All saved")
@@ -195,12 +203,29 @@ def test_nothing_is_lost_with_the_server_or_the_tab(course, tabs):
     assert (score(course, "dee").points, score(course, "dee").comment) == (2, "Half a thou")
 
 
+def test_a_tab_that_outlives_the_server_has_no_conflict_with_the_next(course, tabs):
+    with serving(course) as address:
+        old = Marker(tabs, address)
+    old.find("cyd")
+    old.press("2 Enter b 1 Enter")
+    old.sees("#trouble", "2 marks not saved yet")
+    with serving(course, port=urlsplit(address).port) as address:
+        for marker in (Marker(tabs, address), old):
+            marker.has_saved()
+            assert marker.page.locator("#trouble").is_hidden()
+    assert score(course, "cyd").points == 3
+
+
 def test_a_second_tab_and_a_resubmission_are_never_overwritten(course, tabs, address):
     first, second = Marker(tabs, address), Marker(tabs, address)
-    for marker, keys in [(first, "1 Enter"), (second, "2 Enter")]:
-        marker.find("cyd")
-        marker.press(keys)
-        marker.has_saved()
+    second.find("cyd")
+    second.press("2")
+    first.find("cyd")
+    first.press("1 Enter")
+    first.has_saved()
+    second.comes_back()
+    second.press("Enter")
+    second.sees("#status", "Not all saved")
     second.sees("#trouble", "marked elsewhere")
     assert score(course, "cyd").points == 2
     second.press("g")
@@ -220,6 +245,40 @@ def test_a_second_tab_and_a_resubmission_are_never_overwritten(course, tabs, add
     second.press("Escape Enter")
     second.has_saved()
     assert score(course, "cyd").points == 1
+
+
+def test_an_open_page_catches_up_and_says_what_was_stored(course, tabs, address):
+    sam = Marker(tabs, address)
+    sam.find("cyd")
+    sam.comment("Half a")
+    Tab(course).save("ada", [0])
+    sam.comes_back()
+    sam.sees("#count", "3 of 5")
+    sam.page.keyboard.type(" thought")
+    Tab(course).repoint(0, 0.5)
+    sam.press("Escape 1 Enter")
+    sam.sees("#toast", "Saved as 0.5 / 3")
+    assert (score(course, "cyd").points, score(course, "cyd").comment) == (0.5, "Half a thought")
+
+
+def test_a_comment_keeps_its_key_and_a_picture_leaves_room_for_words(course, tabs, address):
+    picture = io.BytesIO()
+    imsave(picture, np.zeros((600, 900)), format="png")
+    sketch = f"![](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})"
+    regrade(course, "dee", f"My sketch:\n\n{sketch}\n\nSo it overfits.")
+    Tab(course).save("cyd", [0], comment="First.")
+    sam = Marker(tabs, address)
+    Tab(course).save("ada", [0], comment="Second.")
+    Tab(course).save("eve", [], comment="Second.")
+    sam.page.reload()
+    sam.sees("#reusable", "QFirst.WSecond.")
+
+    sam.find("sketch")
+    sam.page.locator("#answer img").evaluate("picture => picture.decode()")
+    assert sam.page.locator("#now").evaluate("now => now.scrollHeight <= now.clientHeight")
+    sam.press("z")
+    sam.page.locator("#viewed img").first.evaluate("picture => picture.decode()")
+    assert sam.page.locator("#viewed img").first.bounding_box()["height"] == 600
 
 
 def test_a_share_works_offline_and_keeps_its_marks(course, tabs, tmp_path):

@@ -13,6 +13,15 @@ function usedComments() {
   return [...uses.keys()].sort((a, b) => uses.get(b) - uses.get(a));
 }
 
+const reusableKey = () => `comments ${state.lab} ${state.question.key}`;
+
+/** The keys as this browser last had them. Any that are free go to the most used comments. */
+function restoreReusable() {
+  const comments = new Set([...(shelf.get(reusableKey()) ?? []), ...usedComments()]);
+  state.reusable = [...comments].slice(0, REUSE_KEYS.length);
+  shelf.set(reusableKey(), state.reusable);
+}
+
 /** A comment keeps its key. When all are taken, a new one gets that of the least used. */
 function offerForReuse(comment) {
   const { reusable } = state;
@@ -25,6 +34,7 @@ function offerForReuse(comment) {
       reusable[reusable.indexOf(leastUsed)] = text;
     }
   }
+  shelf.set(reusableKey(), reusable);
 }
 
 function toggleComment(text) {

@@ -46,6 +46,9 @@ function replied(save, reply) {
     if (refused.length) replacePiles(idsOf({ members: refused }), reply.piles);
     if (reply.rubric) takeRubric(reply);
   }
+  if (!refused.length && save.mark.ticks.length && reply.score !== save.points) {
+    toast(`Saved as ${reply.score} / ${reply.out_of}, as the rubric has changed.`, "bad");
+  }
   drawStatus();
 }
 

@@ -209,7 +209,8 @@ function drawStatus() {
   const elsewhere = otherDrafts();
   const drafts = elsewhere.length ? ` · ${counted(elsewhere.length, "draft")} (G)` : "";
   const sending = setup.share ? `${counted(unsent, "mark")} to send back` : "Saving…";
-  const atRest = setup.share ? "Kept in this browser" : "All saved";
+  const saved = shelf.all("draft").some(({ why }) => why) ? "Not all saved" : "All saved";
+  const atRest = setup.share ? "Kept in this browser" : saved;
   $("status").textContent = (unsent ? sending : atRest) + drafts;
 
   const refused = elsewhere.filter(({ why }) => why);

@@ -22,7 +22,7 @@ const COMMANDS = [
   { keys: "u", help: "Mark identical answers separately", run: markSeparately },
   { keys: "g", help: "Go to a draft: a change that is not saved", run: goToDraft, anywhere: true },
   { keys: "/", hint: "find", help: "Find an answer", run: openFinder },
-  { keys: "z", hint: "enlarge", help: "Enlarge the table or figure", run: () => $("exhibit").hidden || view($("exhibit").firstElementChild.innerHTML) },
+  { keys: "z", hint: "enlarge", help: "Enlarge the answer's pictures, and the table or figure", run: enlarge },
   isLive && { keys: "v", hint: "notebook", help: "View all that the student wrote", run: viewNotebook },
   isLive && { keys: "n", hint: "names", help: "Show or hide names", run: toggleNames },
   isLive && { keys: "p", hint: "points", help: "Change the rubric's points, and rescore everyone", run: openRepointer },
@@ -56,6 +56,12 @@ function pressDigit(digit) {
 function giveAll() {
   if (state.question.rubric.length) tickLines((line) => line.points >= 0);
   else edit({ score: state.question.out_of });
+}
+
+function enlarge() {
+  const pictures = [...$("answer").querySelectorAll("img")].map((picture) => picture.outerHTML);
+  const html = pictures.join("") + $("exhibit").firstElementChild.innerHTML;
+  if (html) view(html);
 }
 
 function revert() {
@@ -134,6 +140,7 @@ document.onclick = (event) => {
   const key = event.target.closest("[data-key]")?.dataset.key;
   if (key) press(key);
 };
+if (isLive) window.onfocus = refresh;
 window.onresize = fitExhibit;
 window.onbeforeunload = (event) => {
   if (isLive && store.outbox.length) event.preventDefault();

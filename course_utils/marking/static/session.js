@@ -36,9 +36,9 @@ async function visit(lab, key, id) {
     key ??= (questions.find((each) => each.left) ?? questions[0]).key;
     const question = await store.ask("question", { lab, item: key });
     showOutbox(question, lab, store.outbox);
-    Object.assign(state, { lab, questions, question, reusable: [] });
+    Object.assign(state, { lab, questions, question });
     restoreDrafts();
-    state.reusable = usedComments().slice(0, REUSE_KEYS.length);
+    restoreReusable();
     const { piles } = question;
     const wanted = piles.find((pile) => idsOf(pile).includes(id));
     drawQuestion();
@@ -49,6 +49,38 @@ async function visit(lab, key, id) {
   } finally {
     state.isLoading = false;
   }
+}
+
+/** Catch up with other tabs and commands. A mark that is being made keeps what its marker saw. */
+async function refresh() {
+  const { lab, question } = state;
+  if (!question) return;
+  await store.flush();
+  const { lastSave } = store;
+  const asked = [store.ask("questions", { lab }), store.ask("question", { lab, item: question.key })];
+  const [overview, fresh] = await Promise.all(asked).catch(() => []);
+  const hasMovedOn = question !== state.question || store.lastSave !== lastSave || store.outbox.length;
+  if (!fresh || hasMovedOn || state.isLoading || document.querySelector("dialog[open]")) return;
+
+  for (const old of question.piles.filter((pile) => pile.isApart)) {
+    for (const pile of setApart(fresh, idsOf(old))) pile.isApart = true;
+  }
+  const isTyping = document.activeElement.matches("input, textarea");
+  const isBegun = (pile) => pile.draft || (isTyping && pile === state.pile);
+  for (const begun of question.piles.filter(isBegun)) {
+    const [first, ...rest] = setApart(fresh, idsOf(begun));
+    fresh.piles = fresh.piles.filter((pile) => !rest.includes(pile));
+    fresh.piles.splice(fresh.piles.indexOf(first), first ? 1 : 0, begun);
+  }
+  const old = state.pile;
+  const [pile = fresh.piles[0]] = setApart(fresh, old ? idsOf(old) : []);
+  const isUnchanged = old && JSON.stringify(asSeen(old)) === JSON.stringify(pile && asSeen(pile));
+  if (isUnchanged) pile.members = old.members; // They may hold a notebook that has been opened.
+  question.piles = fresh.piles;
+  Object.assign(state, { questions: overview.questions, pile });
+  if (isUnchanged) drawMark();
+  else drawPile();
+  takeRubric(fresh);
 }
 
 function show(pile) {
@@ -124,7 +156,8 @@ function saveAndGoOn() {
     if (mark.ticks.length) mark = withTicks(mark, question.rubric, (l) => isTicked(ticked, l));
     mark = { ...mark, comment: mark.comment.trim() };
     const members = asSeen(pile);
-    store.put(stamped("save", { lab, item: question.key, out_of: question.out_of, members, mark }));
+    const shown = { out_of: question.out_of, points: pointsOf(question, pile, mark) };
+    store.put(stamped("save", { lab, item: question.key, ...shown, members, mark }));
     dropDraft();
     giveMark(pile, mark);
     offerForReuse(mark.comment);

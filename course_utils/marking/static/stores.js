@@ -27,6 +27,7 @@ class Refused extends Error {}
 
 class LiveStore {
   outbox = shelf.all("save");
+  lastSave = null;
   failure = "";
   #sending = null;
 
@@ -49,6 +50,7 @@ class LiveStore {
   put(save) {
     shelf.set(save.key, save);
     this.outbox.push(save);
+    this.lastSave = save;
     this.flush();
   }
 
