@@ -56,6 +56,13 @@ class Gradebook:
         """Add or update a student, with any of first_name, last_name, email and lms_user_id."""
         self.put("student", {"id": student}, **columns)
 
+    def origins(self) -> list[sqlite3.Row]:
+        """Each student, an LMS that they are known from, and their id in its rosters or ""."""
+        return self.run("SELECT student, lms, roster_id FROM course_origin")
+
+    def save_origin(self, student: str, lms: str, roster_id: str) -> None:
+        self.run("INSERT OR IGNORE INTO course_origin VALUES (?, ?, ?)", student, lms, roster_id)
+
     def submission_id(self, lab: str, student: str) -> str:
         """The id of a student's row in submitted_assignment, which is added if it is missing."""
         self.save_student(student)

@@ -28,6 +28,12 @@ TABLES = [
         PRIMARY KEY (lab, student, item)
     )
     """,
+    """
+    CREATE TABLE course_origin (
+        student TEXT NOT NULL, lms TEXT NOT NULL, roster_id TEXT NOT NULL,
+        PRIMARY KEY (student, lms, roster_id)
+    )
+    """,
 ]
 
 

@@ -36,8 +36,14 @@ def emails_differ(one: str | None, other: str | None) -> bool:
 def two_emails(student: str, lab: str, now: str, before: str) -> str:
     return (
         f"{student} is {now} in {lab} but was {before}, so this id may cover two people. The "
-        f"upload is right either way. To part them, move {student}/{lab} to a folder of its own."
+        f"upload is right either way. To part them, {how_to_move(student, lab, ['NEW-ID'])}."
     )
+
+
+def how_to_move(student: str, lab: str, others: list[str]) -> str:
+    """Whole paths, since a move to a student's folder that does not exist yet would hide work."""
+    places = " or ".join(f"submitted/{other}/{lab}" for other in others)
+    return f"move submitted/{student}/{lab} to {places}, making that student's folder if need be"
 
 
 def unaccented(name: str) -> str:

@@ -25,3 +25,9 @@ class Sender:
     lasting: bool = True
     email: str = ""
     handle: str = ""
+
+    @property
+    def roster_id(self) -> str:
+        """The key, if every roster shows it. Brightspace's lasting key is only in its downloads."""
+        is_shown = not self.lasting if self.lms is Lms.BRIGHTSPACE else self.lasting
+        return self.key if is_shown else ""

@@ -46,7 +46,8 @@ def collect(course, files, *options):
     assert first.exit_code == 0, first.stdout + first.stderr
     assert all(name in first.stdout for name in files)
     before = snapshot(course)
-    assert first.stdout.endswith(run_course(course, "collect", "6", path, *options).stdout)
+    again = run_course(course, "collect", "6", path, *options)
+    assert first.stdout.partition("New to the class")[0].endswith(again.stdout)
     assert snapshot(course) == before
     return first.stdout
 

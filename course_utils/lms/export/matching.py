@@ -5,8 +5,10 @@ from collections.abc import Callable, Hashable, Iterable
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
+from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.records import Result, State, Student
-from course_utils.lms.names import emails_differ, names_differ, words
+from course_utils.lms.names import emails_differ, names_differ, spellings, words
+from course_utils.lms.origins import Origins
 from course_utils.lms.receipts import receipts_by_student
 from course_utils.lms.rosters.roster import Person, Roster
 from course_utils.lms.senders import Lms
@@ -17,7 +19,8 @@ Fits = dict[Student, list[Person]]
 class Matches:
     """`people` are those who get each student's score: one person, or a group's members.
 
-    `by_name` are the students who were found by nothing better than a name.
+    `by_name` are the students who were found by nothing better than a name. `elsewhere` are those
+    known only from another LMS, whom nothing but a login or an address can give a row.
     """
 
     def __init__(self, course: Course, lab: Lab, results: list[Result], roster: Roster) -> None:
@@ -25,6 +28,9 @@ class Matches:
         self.people: Fits = {}
         self.by_name: list[Student] = []
         students = [result.student for result in results]
+        with read_gradebook(course) as gradebook:
+            self.origins = Origins(course, gradebook)
+        self.elsewhere = {s for s in students if self.origins.is_elsewhere(s.id, roster.lms)}
         receipts = receipts_by_student(course, lab.name, roster.lms) if roster.shares_keys else {}
         senders = {s: receipts[s.id].sender for s in students if s.id in receipts}
         collected = {student: roster.people_behind(sender) for student, sender in senders.items()}
@@ -42,14 +48,15 @@ class Matches:
         self._search([result.student for result in others if result.state is State.MISSING])
 
     def _search(self, students: list[Student]) -> None:
+        local = [student for student in students if student not in self.elsewhere]
         if self.roster.shares_keys:
-            self._settle(self._by_account(students))
+            self._settle(self._by_account(local))
         self._settle(self._by_login(students, str))
         self._settle(self._by_login(students, str.casefold))
         if self.roster.lms in (Lms.CANVAS, Lms.BLACKBOARD):
-            students = [student for student in students if not student.lms_user_id]
-        self.by_name += self._settle(self._by_name(students))
-        self.by_name += self._settle({s: self.roster.members(s.name) for s in students})
+            local = [student for student in local if not student.lms_user_id]
+        self.by_name += self._settle(self._by_name(local))
+        self.by_name += self._settle({s: self.roster.members(s.name) for s in local})
 
     def _settle(self, fits: Fits) -> list[Student]:
         """Give rows to the students who have none yet, and return who got them."""
@@ -86,7 +93,22 @@ class Matches:
 
     def _by_name(self, students: list[Student]) -> Fits:
         index = self._index(self.roster.names)
-        return {s: _only_with_email(s, index[words(s.name)]) for s in students}
+        # Emailed work with a name that another section has too may belong to either.
+        shared = {name for student in self.elsewhere for name in spellings(student.name)}
+        students = [
+            student
+            for student in students
+            if self.origins.is_from(student.id, self.roster.lms)
+            or words(student.name) not in shared
+        ]
+        return {
+            student: [
+                person
+                for person in _only_with_email(student, index[words(student.name)])
+                if self.origins.may_be(student.id, person.sender)
+            ]
+            for student in students
+        }
 
     def _index(self, labels: Callable[[Person], Iterable[Hashable]]) -> dict[Hashable, set[Person]]:
         index = defaultdict(set)

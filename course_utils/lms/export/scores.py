@@ -7,7 +7,7 @@ from course_utils.course.folder import Course
 from course_utils.gradebook.records import Result, Standing, State
 from course_utils.lms.export.findings import Findings
 from course_utils.lms.export.matching import Matches
-from course_utils.lms.names import emails_differ, two_emails
+from course_utils.lms.names import emails_differ, two_emails, words
 from course_utils.lms.rosters.roster import Person, Roster, read_number
 from course_utils.lms.senders import Lms
 from course_utils.lms.spreadsheets import cell
@@ -47,7 +47,8 @@ def scores_for(
                 scales[f"scaled from {result.out_of:g} to {maximum:g}"] += 1
             scores[person] = score
 
-    filled = f"{len(scores)} scores in '{roster.table.header[column]}'"
+    noun = "score" if len(scores) == 1 else "scores"
+    filled = f"{len(scores)} {noun} in '{roster.table.header[column]}'"
     scaled = [
         scale if count == len(scores) else f"{count} {scale}" for scale, count in scales.items()
     ]
@@ -63,7 +64,11 @@ def scores_for(
 def _list_the_rest(
     standing: Standing, roster: Roster, matches: Matches, findings: Findings
 ) -> None:
-    lab, results = standing
+    lab, everyone = standing
+    left_out = matches.elsewhere - matches.people.keys()
+    results = [result for result in everyone if result.student not in left_out]
+    if left_out:
+        findings.notes.append(f"{lab.name}: students of another LMS, left out: {len(left_out)}")
     with_work = [result for result in results if result.state is not State.MISSING]
     matched = [result for result in results if result.student in matches.people]
     unmatched = [result for result in with_work if result.student not in matches.people]
@@ -83,12 +88,18 @@ def _list_the_rest(
         [result.student.id for result in unmatched],
     )
     if unmatched and not roster.shares_keys:
+        if not any(person.sender.name and person.sender.email for person in roster.people):
+            findings.notes.append("Export the roster with names and emails.")
         findings.notes.append(
-            "Export the roster with names and emails. If a name is shared, give its address: "
+            "To say who a student is, give their address: "
             "nbgrader db student add ID --first-name=FIRST --last-name=LAST --email=ADDRESS"
         )
     used = {person for people in matches.people.values() for person in people}
-    strangers = [str(person) for person in roster.people if person not in used]
+    unused = [person for person in roster.people if person not in used]
+    names = {words(result.student.name) for result in unmatched}
+    namesakes = [str(person) for person in unused if names & roster.names(person)]
+    strangers = [str(person) for person in unused if not names & roster.names(person)]
+    findings.note(lab, f"in {roster.name}, with the name on work that has no row", namesakes)
     findings.note(lab, f"in {roster.name}, but no work is theirs", strangers)
     for student, people in matches.people.items():
         email = people[0].sender.email

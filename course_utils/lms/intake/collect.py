@@ -1,7 +1,6 @@
 """Taking a download into submitted/."""
 
 import itertools
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
@@ -18,10 +17,9 @@ from course_utils.lms.intake.identity import Identities
 from course_utils.lms.intake.numbered_copies import with_own_names
 from course_utils.lms.intake.reading import lms_of, read_claims, with_roster
 from course_utils.lms.intake.register import Register, remember
-from course_utils.lms.names import words
 from course_utils.lms.receipts import ATTEMPTS, Receipt
 from course_utils.lms.rosters.roster import Roster
-from course_utils.lms.senders import Lms, Sender
+from course_utils.lms.senders import Lms
 
 
 @dataclass
@@ -52,7 +50,7 @@ def collect(
         open_download(path, course.limits.upload_mb) as entries,
         open_gradebook(course) as gradebook,
     ):
-        register = Register(course, gradebook.students(), lab)
+        register = Register(course, gradebook, lab)
         claims = read_claims(course, lab, entries, register.ids)
         if not claims:
             raise CourseError(
@@ -62,13 +60,13 @@ def collect(
         lms = lms_of(claims)
         if roster and lms not in (roster.lms, Lms.FOLDER):
             raise CourseError(f"{path.name} is from {lms}, but {roster.name} is from {roster.lms}.")
-        classmates = _classmates(roster) if roster and lms is roster.lms else []
+        class_list = roster if roster and lms is roster.lms else None
         if lms is Lms.FOLDER or (roster and not roster.shares_keys):
             roster = None  # It cannot say who sent what.
         if roster:
             claims = with_roster(claims, roster)
         work, rest = sort_out(entries, claims)
-        identities = Identities(register, lms, list(work), classmates)
+        identities = Identities(register, lms, list(work), class_list)
 
         timed = any(claim.time for claim in claims.values())
         collected = Collected(
@@ -87,13 +85,6 @@ def collect(
                     collected.students.add(student)
         remember(gradebook, identities.students)
     return collected
-
-
-def _classmates(roster: Roster) -> list[Sender]:
-    """Who else a name could mean. Without shared ids, its only bearer is the sender themselves."""
-    senders = [person.sender for person in roster.people]
-    bearers = Counter(words(sender.name) for sender in senders)
-    return [sender for sender in senders if roster.shares_keys or bearers[words(sender.name)] > 1]
 
 
 def _store(attempts: Attempts, claims: Claims, packed: str, zone: tzinfo | None) -> list[FileFate]:

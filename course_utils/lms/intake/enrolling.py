@@ -3,7 +3,6 @@
 from course_utils.course.folder import Course
 from course_utils.gradebook.database import open_gradebook
 from course_utils.lms.intake.register import Register, new_id, remember
-from course_utils.lms.names import emails_differ
 from course_utils.lms.rosters.roster import Person, Roster
 
 CANVAS_STUDENT_VIEW = "Test Student"
@@ -12,7 +11,7 @@ CANVAS_STUDENT_VIEW = "Test Student"
 def enrol(course: Course, lab: str, roster: Roster) -> list[str]:
     """The new students' ids. Whoever may be a known student is not added a second time."""
     with open_gradebook(course) as gradebook:
-        register = Register(course, gradebook.students(), lab)
+        register = Register(course, gradebook, lab)
         known = {person: _known_as(person, register) for person in roster.people}
         on_the_roster = set().union(*known.values())
         folders = {student.casefold() for student in register.ids}
@@ -21,13 +20,16 @@ def enrol(course: Course, lab: str, roster: Roster) -> list[str]:
             sender = person.sender
             named = (register.named(" ".join(name)) for name in roster.names(person))
             may_be_known = any(
-                not emails_differ(register.emails.get(student), sender.email)
-                for student in set().union(*named) - on_the_roster
+                register.may_be(student, sender) for student in set().union(*named) - on_the_roster
             )
             if not (known[person] or may_be_known or sender.name in ("", CANVAS_STUDENT_VIEW)):
                 new[sender] = new_id(sender, folders)
                 folders.add(new[sender].casefold())
-        remember(gradebook, new)
+        with gradebook.transaction():
+            remember(gradebook, new)
+            for person, students in known.items():
+                if len(students) == 1:
+                    gradebook.save_origin(students.pop(), roster.lms, person.sender.roster_id)
     return list(new.values())
 
 

@@ -3,19 +3,20 @@
 from collections import Counter, defaultdict
 
 from course_utils.lms.intake.register import Register, name_of, new_id, usual_id
-from course_utils.lms.names import emails_differ, two_emails, words
+from course_utils.lms.names import emails_differ, how_to_move, two_emails, words
+from course_utils.lms.rosters.roster import Roster
 from course_utils.lms.senders import Lms, Sender
 
 
 class Identities:
-    """A different student for each sender. `classmates` are on the roster, if there is one.
+    """A different student for each sender.
 
     `by_name` lists the students recognised by name alone, `added` those who join an existing
     class, and `doubts` what a person must settle.
     """
 
     def __init__(
-        self, register: Register, lms: Lms, senders: list[Sender], classmates: list[Sender]
+        self, register: Register, lms: Lms, senders: list[Sender], roster: Roster | None
     ) -> None:
         self.register = register
         self.lms = lms
@@ -31,12 +32,19 @@ class Identities:
         self._taken: set[str] = set()
         if lms is not Lms.FOLDER:
             self._taken = {student for (its, _), student in register.keys.items() if its is lms}
+        # Where a roster shares no id with the download, a sender is one of its rows of that name.
+        self._rows: dict[tuple[str, ...], list[Sender]] = defaultdict(list)
+        if roster and not roster.shares_keys:
+            for person in roster.people:
+                for name in roster.names(person):
+                    self._rows[name].append(person.sender)
 
         self._find_by_key(senders)
         for sender in self._not_found(senders):
             certain = self._certain(sender) - self._taken
             if len(certain) == 1:
                 self._settle(sender, certain.pop())
+        classmates = [p.sender for p in roster.people] if roster and roster.shares_keys else []
         self._find_by_name(self._not_found(senders), classmates)
 
     def _not_found(self, senders: list[Sender]) -> list[Sender]:
@@ -75,7 +83,8 @@ class Identities:
         for sender in senders:
             likely = self._namesakes(sender) - self._taken
             earlier = self.register.earlier_keys.get((self.lms, sender.key, sender.name), "")
-            is_shared = bool(name_of(sender)) and bearers[words(name_of(sender))] > 1
+            name = words(name_of(sender))
+            is_shared = bool(name) and max(bearers[name], len(self._rows[name])) > 1
             if earlier in likely or (len(likely) == 1 and not is_shared):
                 student = earlier if earlier in likely else likely.pop()
                 self.by_name.append(student)
@@ -83,7 +92,7 @@ class Identities:
                 student = new_id(sender, self._folders)
                 self.added += [student] if self.register.ids else []
                 if likely:
-                    self._doubt(student, f"may be {' or '.join(sorted(likely))}, by name")
+                    self._doubt(student, f"may be {' or '.join(sorted(likely))}, by name", likely)
             self._settle(sender, student)
 
     def _namesakes(self, sender: Sender) -> set[str]:
@@ -92,7 +101,8 @@ class Identities:
         for student in self._folders.get(usual_id(sender).casefold(), ()):
             if self.lms is Lms.FOLDER or student not in register.names:
                 students.add(student)
-        return {s for s in students if not emails_differ(register.emails.get(s), sender.email)}
+        rows = self._rows[words(sender.name)] or [sender]
+        return {s for s in students if any(register.may_be(s, row) for row in rows)}
 
     def _check_email(self, sender: Sender, student: str) -> None:
         """A roster can show that an earlier decision, made on a name, was wrong."""
@@ -102,11 +112,11 @@ class Identities:
         if emails_differ(before, sender.email):
             self.doubts.append(two_emails(student, lab, sender.email, str(before)))
         elif others := self.register.addressed(sender.email) - {student}:
-            self._doubt(student, f"has the email address of {' and '.join(sorted(others))}")
+            self._doubt(student, f"has the email address of {' and '.join(sorted(others))}", others)
 
-    def _doubt(self, student: str, reason: str) -> None:
-        lab = self.register.lab
+    def _doubt(self, student: str, reason: str, others: set[str]) -> None:
+        move = how_to_move(student, self.register.lab, sorted(others))
         self.doubts.append(
             f"{student} {reason}, and is kept as a separate student. No grade goes to the wrong "
-            f"person either way. To join them, move {student}/{lab} to the right folder."
+            f"person either way. To join them, {move}."
         )

@@ -7,7 +7,15 @@ from collections.abc import Container
 from course_utils.course.folder import Course
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.records import Student
-from course_utils.lms.names import first_and_last, names_differ, slug, spellings, words
+from course_utils.lms.names import (
+    emails_differ,
+    first_and_last,
+    names_differ,
+    slug,
+    spellings,
+    words,
+)
+from course_utils.lms.origins import Origins
 from course_utils.lms.receipts import all_receipts
 from course_utils.lms.senders import Lms, Sender
 
@@ -18,7 +26,9 @@ class Register:
     `keys` are the LMS's ids that hold in this lab, and `earlier_keys` those that held in another.
     """
 
-    def __init__(self, course: Course, students: list[Student], lab: str) -> None:
+    def __init__(self, course: Course, gradebook: Gradebook, lab: str) -> None:
+        students = gradebook.students()
+        self.origins = Origins(course, gradebook)
         self.lab = lab
         self.ids = {folder.name for folder in course.submitted.glob("[!.]*")}
         self.names: dict[str, str] = {}
@@ -47,12 +57,17 @@ class Register:
     def addressed(self, email: str) -> set[str]:
         return set(self._addressed[email.casefold()])
 
+    def may_be(self, student: str, sender: Sender) -> bool:
+        """Whether nothing that is known of them shows that they are someone else."""
+        has_other_email = emails_differ(self.emails.get(student), sender.email)
+        return not has_other_email and self.origins.may_be(student, sender)
+
     def account_holder(self, sender: Sender) -> set[str]:
-        """The gradebook does not say which system an account is from, so the name must fit too."""
+        """`lms_user_id` may be from another system, so all else must fit too."""
         student = self._accounts.get(sender.key) if sender.lasting else None
-        if student and not names_differ(sender.name, self.names.get(student, "")):
-            return {student}
-        return set()
+        if not student or self.origins.is_elsewhere(student, sender.lms):
+            return set()
+        return set() if names_differ(sender.name, self.names.get(student, "")) else {student}
 
     def _learn(self, student: str, name: str, email: str) -> None:
         self.ids.add(student)
@@ -100,3 +115,5 @@ def remember(gradebook: Gradebook, students: dict[Sender, str]) -> None:
                 email=known.email or sender.email or None,
                 lms_user_id=known.lms_user_id or (sender.key if is_account else None),
             )
+            if sender.lms is not Lms.FOLDER:
+                gradebook.save_origin(student, sender.lms, sender.roster_id)
