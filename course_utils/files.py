@@ -11,6 +11,8 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+# The folder in a lab that students never get.
+PRIVATE = "private"
 CLUTTER = {".ipynb_checkpoints", "__pycache__", ".git", ".venv"}
 CLUTTER |= {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 UNIX = 3

@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from course_utils.building.lab_files import PRIVATE, supporting_files
+from course_utils.building.lab_files import supporting_files
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
-from course_utils.files import digest, digest_file, digest_package, files_in, write_whole
+from course_utils.files import PRIVATE, digest, digest_file, digest_package, files_in, write_whole
 from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.editions import current_edition
 from course_utils.notebooks.skeleton import Skeleton

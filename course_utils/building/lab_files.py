@@ -6,9 +6,8 @@ from pathlib import Path
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.settings import setting
-from course_utils.files import files_in
+from course_utils.files import PRIVATE, files_in
 
-PRIVATE = "private"
 NBGRADER_IGNORES = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from course_utils.course.labs import Lab
-from course_utils.exercises.private import PRIVATE, declared, inside
+from course_utils.exercises.private import declared, inside
+from course_utils.files import PRIVATE
 
 # nbgrader's markers, and the ways in which they get mistyped.
 MARKER = re.compile(

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
-from course_utils.building.lab_files import PRIVATE
 from course_utils.building.leaks import leaks, withheld_rows
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Status
 from course_utils.course.submissions import Upload
 from course_utils.exercises.private import inside, right_answers
+from course_utils.files import PRIVATE
 from course_utils.grading.assessing import Assessor
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell, serialise
@@ -52,7 +53,7 @@ class Rehearsal:
             if item.function and self.blank.marks[item.key].score:
                 yield f"the released notebook already earns points for {item.grade_id}"
 
-    @property
+    @cached_property
     def failures(self) -> dict[str, str]:
         """By item key, why the solution does not pass."""
         failures = {}

@@ -41,12 +41,10 @@ class Mark:
 class Assessment:
     """What became of one submission, or the problem that prevented its grading.
 
-    `marks` are by item key. The executed `notebooks`, and the names of the files that were
-    `handed_in` for them, are by the released notebook's name.
+    `marks` are by item key, and the executed `notebooks` by the released notebook's name.
     """
 
     marks: dict[str, Mark] = field(default_factory=dict)
     notebooks: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     problem: str = ""
-    handed_in: dict[str, str] = field(default_factory=dict)

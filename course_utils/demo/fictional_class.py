@@ -10,8 +10,9 @@ from statistics import NormalDist
 
 from course_utils.course.labs import Lab
 from course_utils.course.submissions import TIMESTAMP_FILE
-from course_utils.exercises.private import PRIVATE, declared, inside
+from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
+from course_utils.files import PRIVATE
 from course_utils.gradebook.records import Student
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.skeleton import Item, Skeleton

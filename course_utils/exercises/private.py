@@ -10,8 +10,7 @@ from typing import Any
 import matplotlib
 
 from course_utils.exercises.exercise import Exercise
-
-PRIVATE = "private"
+from course_utils.files import PRIVATE
 
 
 @contextlib.contextmanager

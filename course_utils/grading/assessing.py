@@ -41,9 +41,8 @@ class Assessor:
             copies, notes = self.recogniser.notebooks(upload)
         except NotGradable as problem:
             return Assessment(problem=str(problem))
-        handed_in = {name: copy.name for name, copy in copies.items()}
-        assessment = Assessment(notes=notes, handed_in=handed_in)
-        not_work = {*EXCHANGE_FILES, RECEIPT_FILE, *handed_in.values()}
+        assessment = Assessment(notes=notes)
+        not_work = {*EXCHANGE_FILES, RECEIPT_FILE, *(copy.name for copy in copies.values())}
         extras = {name: data for name, data in upload.files.items() if name not in not_work}
 
         repaired, folders = {}, {}

@@ -16,10 +16,9 @@ from typing import Any
 
 from traitlets.config import Config
 
-from course_utils.building.lab_files import PRIVATE
 from course_utils.course.settings import CONFIG_FILE, OVERRIDES
 from course_utils.course.submissions import EXCHANGE_FILES
-from course_utils.files import PACKAGE
+from course_utils.files import PACKAGE, PRIVATE
 
 TEMPLATES = Path(__file__).parent / "templates"
 EXPORT_PLUGIN = "course_utils.integrations.nbgrader_export.GradesCsv"
