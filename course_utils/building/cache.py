@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from course_utils.building.lab_files import supporting_files
+from course_utils.building.lab_files import glossary_file, supporting_files
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
@@ -25,9 +25,12 @@ def load_lab(course: Course, name: str, afresh: bool = False) -> Lab:
     if cached.get("sources") != _sources(course, name, files, cached.get("modules", [])):
         cached = _compile(course, name, files)
         write_whole(path, json.dumps(cached))
+    notebooks = notebooks_from_json(cached["notebooks"])
+    # It is in neither the basis nor the stamp, since no mark depends on it.
+    files = glossary_file(course, notebooks) | files
     return Lab(
         name=name,
-        notebooks=notebooks_from_json(cached["notebooks"]),
+        notebooks=notebooks,
         practice=cached["practice"],
         hidden=cached["hidden"],
         files=files | {name: text.encode() for name, text in cached["checks"].items()},

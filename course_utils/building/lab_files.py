@@ -7,6 +7,8 @@ from pathlib import Path
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.settings import setting
 from course_utils.files import PRIVATE, files_in
+from course_utils.notebooks.glossary import GLOSSARY_FILE, linked_anchors, with_anchors
+from course_utils.notebooks.skeleton import Skeleton
 
 NBGRADER_IGNORES = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 
@@ -19,6 +21,15 @@ def supporting_files(course: Course, name: str) -> dict[str, bytes]:
     for path in _following_links(course, folder, folder, ignored):
         files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return files
+
+
+def glossary_file(course: Course, notebooks: list[Skeleton]) -> dict[str, bytes]:
+    """The course's glossary, for a lab that links to it."""
+    path = course.source / GLOSSARY_FILE
+    texts = (cell.source for notebook in notebooks for cell in notebook.cells)
+    if not (path.is_file() and linked_anchors(texts)):
+        return {}
+    return {GLOSSARY_FILE: with_anchors(path.read_text("utf-8-sig", errors="replace")).encode()}
 
 
 def _following_links(course: Course, lab: Path, folder: Path, ignored: list[str]) -> Iterator[Path]:

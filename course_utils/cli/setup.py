@@ -63,6 +63,8 @@ def update(
     changed = done.labs_that_are(LabState.ADDED, LabState.UPDATED)
     for result in changed:
         _show_changes(result)
+    if done.changed_glossary:
+        say("Updated the glossary. Your own entries and edits are kept.")
     if done.settings:
         say(f"Updated {' and '.join(done.settings)}. Your settings are kept.")
     if done.backup.folder.is_dir():
@@ -82,7 +84,7 @@ def update(
 
     if conflicts and course.is_outdated:
         problem("The upgrade of this folder finishes when no conflict is left.")
-    elif changed or done.settings:
+    elif changed or done.settings or done.changed_glossary:
         say("Next, run `course build`, and `course grade` if work has been handed in.")
     elif not (conflicts or taken):
         say("Your version stands, and no conflict is left." if keep else "Nothing to update.")

@@ -12,6 +12,8 @@ import zlib
 from collections.abc import Mapping
 from urllib.parse import unquote
 
+from course_utils.notebooks import glossary
+
 # Colab shows this line as the heading of the folded cell, and so does JupyterLab.
 TITLE = "# @title Set-up: run this cell first."
 TITLE_LINE = re.compile(r"(# ?)?# ?@title Set-up: run this cell first\b.*\n?")
@@ -33,6 +35,8 @@ ADDRESS = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 PICTURE = re.compile(r"data:image/[\w.+-]+;was=(?P<address>([0-9a-f]{2})++);base64,[A-Za-z0-9+/=]*")
+GLOSSARY = re.compile(r"<!-- glossary -->\n.*?<!-- end of glossary -->", re.DOTALL)
+GLOSSARY_LINK = re.compile(r'\]\(#([\w-]+) "Glossary"\)')
 
 
 def pack_program(program: str, remark: str = "") -> str:
@@ -63,9 +67,24 @@ def pack_pictures(
     return ADDRESS.sub(written_in, markdown)
 
 
+def pack_glossary(text: str, anchors: set[str]) -> str:
+    """A cell with the wanted entries. Colab finds each by its name, and Jupyter by its heading."""
+    parts = [
+        f'<a name="{glossary.anchor(term)}"></a>\n\n#### {glossary.plain(term)}\n\n{meaning}'
+        for term, meaning in glossary.entries(text).items()
+        if glossary.anchor(term) in anchors
+    ]
+    return "\n\n".join(["<!-- glossary -->", "## Glossary", *parts, "<!-- end of glossary -->"])
+
+
+def pack_glossary_links(markdown: str) -> str:
+    return glossary.LINK.sub(r'](#\1 "Glossary")', markdown)
+
+
 def unpacked(source: str) -> str:
     """A cell's text as it would be in the ordinary release. What the student typed is kept."""
-    source = TITLE_LINE.sub("", source)
+    source = GLOSSARY.sub("", TITLE_LINE.sub("", source))
+    source = GLOSSARY_LINK.sub(rf"]({glossary.GLOSSARY_FILE}#\1)", source)
     if "~" in source:
         # A block that the student put around it must not be left empty.
         source = PROGRAM.sub(lambda line: line["indent"] and f"{line['indent']}pass", source)

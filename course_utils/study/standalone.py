@@ -13,7 +13,13 @@ from course_utils.files import write_whole
 from course_utils.gradebook.standings import local_due_dates
 from course_utils.lab.folder import CHECKS_FILE
 from course_utils.notebooks.cells import Cell, serialise
-from course_utils.notebooks.packing import pack_pictures, pack_program
+from course_utils.notebooks.glossary import GLOSSARY_FILE, linked_anchors
+from course_utils.notebooks.packing import (
+    pack_glossary,
+    pack_glossary_links,
+    pack_pictures,
+    pack_program,
+)
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.sandbox.limits import MEGABYTE
 from course_utils.study import unpacking
@@ -54,21 +60,25 @@ def standalone_notebooks(lab: Lab, remark: str = "") -> dict[str, str]:
 
 
 def _cells(lab: Lab, notebook: Skeleton, set_up: Cell) -> list[Cell]:
-    cells = [
-        dataclasses.replace(cell, source=pack_pictures(cell.source, lab.files, cell.attachments))
-        if cell.kind == "markdown"
-        else cell
-        for cell in notebook.cells
-    ]
+    cells = [_packed(lab, cell) if cell.kind == "markdown" else cell for cell in notebook.cells]
+    anchors = linked_anchors(cell.source for cell in notebook.cells)
+    if anchors and GLOSSARY_FILE in lab.files:
+        glossary = pack_glossary(lab.files[GLOSSARY_FILE].decode(), anchors)
+        cells.append(Cell("standalone-glossary", "markdown", glossary))
     # Above the title it would be missed by a student who is told to "run the cell below".
     first_code = next((n for n, cell in enumerate(cells) if cell.kind == "code"), len(cells))
     cells.insert(first_code, set_up)
     return cells
 
 
+def _packed(lab: Lab, cell: Cell) -> Cell:
+    source = pack_pictures(pack_glossary_links(cell.source), lab.files, cell.attachments)
+    return dataclasses.replace(cell, source=source)
+
+
 def _program(lab: Lab) -> str:
     package = {name: data for name, data in student_package().items() if _needs(lab, name)}
-    lab_files = dict(lab.files)
+    lab_files = {name: data for name, data in lab.files.items() if name != GLOSSARY_FILE}
     if lab.practice:
         # Not beside the notebook, where another lab's notebook may be too.
         package[f"course_utils/lab/{CHECKS_FILE}"] = lab_files.pop(CHECKS_FILE)

@@ -13,6 +13,7 @@ from course_utils.course.labs import Lab
 from course_utils.files import digest, write_whole
 from course_utils.lab.folder import CHECKS_FILE, SOLUTIONS_FILE
 from course_utils.notebooks.cells import Unreadable, parse, serialise
+from course_utils.notebooks.glossary import GLOSSARY_FILE
 from course_utils.notebooks.repair import repair
 
 FORMAT = 1
@@ -51,7 +52,7 @@ class Workspace:
         for lab in self.labs:
             for name, content in release_files(lab).items():
                 path = self.folder / lab.name / name
-                if name == CHECKS_FILE or not path.exists():
+                if name in (CHECKS_FILE, GLOSSARY_FILE) or not path.exists():
                     write_whole(path, content)
                     if name.endswith(".ipynb"):
                         self.state["copied"][lab.name] = self._wording(lab)
@@ -90,7 +91,11 @@ class Workspace:
 
 
 def _supporting_files(lab: Lab) -> dict[str, bytes]:
-    return {name: content for name, content in lab.files.items() if name != CHECKS_FILE}
+    return {
+        name: content
+        for name, content in lab.files.items()
+        if name not in (CHECKS_FILE, GLOSSARY_FILE)
+    }
 
 
 def _solutions(lab: Lab) -> dict[str, str]:

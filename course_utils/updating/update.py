@@ -12,6 +12,7 @@ from course_utils.updating.bases import Base
 from course_utils.updating.choices import read_offered, record_offered
 from course_utils.updating.declarations import missing_declarations
 from course_utils.updating.first_release import first_labs
+from course_utils.updating.glossary import update_glossary
 from course_utils.updating.lab_files import Files, differences, read_files
 from course_utils.updating.labs import LabState, LabUpdate, update_lab, write_files
 from course_utils.updating.merging import Side
@@ -28,6 +29,7 @@ class Update:
     backup: Backup
     labs: list[LabUpdate] = field(default_factory=list)
     settings: list[str] = field(default_factory=list)
+    changed_glossary: bool = False
 
     def labs_that_are(self, *states: LabState) -> list[LabUpdate]:
         return [lab for lab in self.labs if lab.state in states]
@@ -53,6 +55,10 @@ def update_course(
             update.settings = update_settings(course, template, update.backup)
         if not is_checkout(course, template):
             _merge_labs(course, shipped, followed, named, keep, update)
+            if update.labs:
+                update.changed_glossary = update_glossary(
+                    course.source, template / "source", update.backup
+                )
         if course.is_outdated or not named:
             _declare_borrowed_exercises(course, shipped, update)
         _write_changes(update)

@@ -57,7 +57,7 @@ def copy_labs() -> None:
     """Your notebooks live in work/, so that unpacking a newer handout cannot overwrite them."""
     for original in filter(Path.is_file, (HERE / "labs").rglob("*")):
         copy = HERE / "work" / original.relative_to(HERE / "labs")
-        if copy.name in ("checks.json", "start.ipynb") or not copy.exists():
+        if copy.name in ("checks.json", "glossary.md", "start.ipynb") or not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(original, copy)
 
