@@ -25,6 +25,24 @@ def dummy_code(groups: Any, baseline: str) -> pd.DataFrame:
     return pd.DataFrame(columns, index=labels.index).astype(int)
 
 
+def slope_standard_error(x: ArrayLike, e: ArrayLike, k: int) -> float:
+    """σ̂ / √Σ(x − x̄)², from the residuals of k predictors' fit.
+
+    If k > 1, x must be what is left of its predictor after a regression on the others.
+    """
+    x, e = vectors(x=x, e=e)
+    if np.ptp(x) == 0:
+        raise ValueError("x is constant, so the slope is undefined")
+    sigma = np.sqrt(np.sum(e**2) / residual_df(len(e), k))
+    return float(sigma / np.sqrt(np.sum((x - x.mean()) ** 2)))
+
+
+def unscaled_covariance(X: ArrayLike) -> Array:
+    """(DᵀD)⁻¹ for the design matrix D. Times σ², it is the coefficients' covariance matrix."""
+    root = _inverse_root(X)
+    return root @ root.T
+
+
 def standard_errors(X: ArrayLike, y: ArrayLike) -> Any:
     """σ̂ √diag((DᵀD)⁻¹) for the design matrix D: intercept first, labelled as by `fit_ols`."""
     coefficients, sigma, _ = _fit(X, y)

@@ -52,6 +52,24 @@ def test_inference_matches_statsmodels(rng, k, level):
     limits = fit.get_prediction([1, *x_new]).conf_int(obs=True, alpha=1 - level)[0]
     assert reference.prediction_interval(X, y, x_new, level) == approx(tuple(limits))
     assert reference.leverage(X) == approx(fit.get_influence().hat_matrix_diag)
+    assert reference.unscaled_covariance(X) == approx(fit.normalized_cov_params)
+    own_part = sm.OLS(X[:, -1], fit.model.exog[:, :-1]).fit().resid
+    assert reference.slope_standard_error(own_part, fit.resid, k) == approx(fit.bse[-1])
+    distances = reference.cooks_distance(fit.resid, reference.leverage(X), k)
+    assert distances == approx(fit.get_influence().cooks_distance[0])
+
+
+@given(generators)
+def test_dummies_and_the_qq_plot_match_statsmodels(rng):
+    groups = pd.Series(rng.permutation(list("abc") * 4))
+    e = rng.normal(size=12)
+    table = pd.DataFrame({"e": e, "group": groups})
+    built = sm.OLS.from_formula("e ~ C(group, Treatment('b'))", table).exog
+    assert reference.dummy_code(groups, "b").to_numpy() == approx(built[:, 1:])
+    ax, theirs = Figure().subplots(), sm.ProbPlot(e, a=0.5)
+    reference.plot_qq(e, ax)
+    points = np.column_stack([theirs.theoretical_quantiles, theirs.sample_quantiles])
+    assert np.asarray(ax.collections[0].get_offsets()) == approx(points)
 
 
 @given(generators)
@@ -101,6 +119,7 @@ def test_labels_are_kept():
     [
         (reference.dummy_code, (["a", None], "a"), "missing"),
         (reference.dummy_code, (["a", "b"], "c"), "not one of the groups"),
+        (reference.slope_standard_error, ([2, 2, 2], [1, -2, 1], 1), "constant"),
         (reference.standard_errors, (FOUR_X, [1, 2, 3]), "lengths differ"),
         (reference.standard_errors, ([1, 2], [1, 3]), "no residual degrees of freedom"),
         (reference.coefficient_p_values, (FOUR_X, [5, 5, 5, 5]), "constant"),
