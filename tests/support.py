@@ -145,14 +145,14 @@ def lost(result):
     """The functions and tests on which a graded student lost points."""
     assert result.scores, result.problem
     return {
-        score.item.function or score.item.grade_id
+        score.item.name or score.item.grade_id
         for score in result.scores
         if score.item.kind != "manual" and score.points < score.item.points
     }
 
 
 def mark_of(result, name):
-    [mark] = (s.mark for s in result.scores if name in (s.item.function, s.item.grade_id))
+    [mark] = (s.mark for s in result.scores if name in (s.item.name, s.item.grade_id))
     return mark
 
 

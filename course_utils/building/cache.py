@@ -15,6 +15,8 @@ from course_utils.gradebook.editions import current_edition
 from course_utils.notebooks.skeleton import Skeleton
 
 COMPILER = ("building", "course", "exercises", "lab", "notebooks", "reference")
+# The fields of a key that explain a mark, but do not decide it.
+EXPLAINING = ("hints", "mistakes", "is_core")
 
 
 def load_lab(course: Course, name: str, afresh: bool = False) -> Lab:
@@ -106,13 +108,13 @@ def _source_files(course: Course, name: str, modules: list[str]) -> list[Path]:
 
 def _code(notebook: Skeleton) -> str:
     """What runs in a student's kernel, and what it is worth."""
-    judged = {item.grade_id for item in notebook.items if item.function}
+    judged = {item.grade_id for item in notebook.items if item.name}
     sources = [
         notebook.private.get(cell.id, cell.source) if cell.is_test else cell.source
         for cell in notebook.cells
         if cell.kind == "code" and cell.grade_id not in judged
     ]
-    points = [f"{item.key} {item.kind} {item.function} {item.points}" for item in notebook.items]
+    points = [f"{item.key} {item.kind} {item.name} {item.points}" for item in notebook.items]
     return digest(*sources, *points)
 
 
@@ -121,21 +123,23 @@ def _declarations(course: Course, name: str, notebooks: list[Skeleton], modules:
         notebook.model_answer(item.grade_id)
         for notebook in notebooks
         for item in notebook.items
-        if item.function
+        if item.name
     ]
     paths = [*_private_files(course.source / name), *(course.root / path for path in modules)]
     return digest(*tests, _digest_paths(paths))
 
 
 def _keys(hidden: dict[str, Any]) -> str:
-    """Hints and named mistakes explain a mark, but do not decide it."""
-    explaining = ("hints", "mistakes")
+    return digest(json.dumps(_deciding(list(hidden.values()))))
 
-    def deciding(fields: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in fields.items() if name not in explaining}
 
-    keys = [deciding(key) | {"cases": list(map(deciding, key["cases"]))} for key in hidden.values()]
-    return digest(json.dumps(keys))
+def _deciding(stored: Any) -> Any:
+    match stored:
+        case dict():
+            return {name: _deciding(v) for name, v in stored.items() if name not in EXPLAINING}
+        case [dict(), *_]:
+            return list(map(_deciding, stored))
+    return stored
 
 
 def _private_files(lab: Path) -> list[Path]:

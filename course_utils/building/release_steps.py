@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import logging
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator
 
 from course_utils.course.folder import Course
+from course_utils.lab.samples import ID_VARIABLE
 from course_utils.notebooks.cells import Cell, parse
+from course_utils.notebooks.syntax import syntax
 
 CONCEALING = (
     preprocessors.ClearSolutions,
@@ -28,6 +31,7 @@ DEFAULT_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+GRADED_VARIABLE = re.compile(r"""^grade\(\s*["'](\w+)["']""", re.MULTILINE)
 # What Jupyter rewrites at each save, or fills with outputs.
 INCIDENTAL_METADATA = ("language_info", "widgets", "celltoolbar")
 
@@ -59,6 +63,8 @@ def release_notebook(course: Course, path: Path) -> Released:
                 MetadataValidator().validate_nb(notebook)
             before = {cell.get("id"): cell.source for cell in notebook.cells}
             notebook, resources = step(notebook, resources)
+            if isinstance(step, preprocessors.ClearSolutions):
+                _quieten_stubs(notebook, before, step.code_stub["python"])
             if isinstance(step, CONCEALING):
                 changed = (cell.id for cell in notebook.cells if cell.source != before[cell.id])
                 private = {cell_id: before[cell_id] for cell_id in changed} | private
@@ -89,6 +95,18 @@ def _steps(course: Course) -> list[Any]:
     if course.config.TagRemovePreprocessor:
         steps.append(TagRemovePreprocessor(parent=converter, enabled=True))
     return [step for step in steps if not isinstance(step, REPLACED)]
+
+
+def _quieten_stubs(notebook: Any, solved: dict[str, str], stub: str) -> None:
+    """A stub outside a function raises, so a variable's is `name = ...`, which runs quietly."""
+    variables = [name for cell in notebook.cells for name in GRADED_VARIABLE.findall(cell.source)]
+    for cell in notebook.cells:
+        if variables and cell.cell_type == "code" and cell.source != solved[cell.id]:
+            bound = syntax(solved[cell.id]).binds
+            if names := [name for name in [*variables, ID_VARIABLE] if name in bound]:
+                given = re.sub(f"^{re.escape(stub)}\n?", "", cell.source, flags=re.MULTILINE)
+                blanks = [f"{name} = ..." for name in names if name not in syntax(given).binds]
+                cell.source = "\n".join([given.rstrip(), *blanks]).strip()
 
 
 def _name_cells(notebook: Any, named: set[str]) -> None:

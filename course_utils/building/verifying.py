@@ -9,13 +9,19 @@ from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Status
 from course_utils.course.submissions import Upload
+from course_utils.exercises.hidden import declared_by
 from course_utils.exercises.private import inside, right_answers
+from course_utils.exercises.soundness import Unsound
 from course_utils.files import PRIVATE
 from course_utils.grading.assessing import Assessor
+from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell, serialise
 from course_utils.notebooks.planning import idle_cells
 from course_utils.notebooks.skeleton import Kind
+
+# How many made-up ids an investigation is tried with.
+REHEARSED_STUDENTS = 20
 
 
 def faults(course: Course, lab: Lab) -> Iterator[str]:
@@ -31,6 +37,7 @@ def faults(course: Course, lab: Lab) -> Iterator[str]:
             if cell.is_display_only and cell.kind == "code" and cell.id not in idle:
                 yield f"cell {cell.id} is tagged display-only, but other cells use what it defines"
     yield from _rejected_right_answers(course, lab)
+    yield from _unsound_investigations(course, lab)
 
 
 class Rehearsal:
@@ -48,9 +55,9 @@ class Rehearsal:
             yield problem.rstrip(".")
             return
         for item in self.lab.items:
-            if item.function and item.key in self.failures:
+            if item.name and item.key in self.failures:
                 yield self.failures[item.key]
-            if item.function and self.blank.marks[item.key].score:
+            if item.name and self.blank.marks[item.key].score:
                 yield f"the released notebook already earns points for {item.grade_id}"
 
     @cached_property
@@ -79,6 +86,7 @@ class Rehearsal:
 
 def _rejected_right_answers(course: Course, lab: Lab) -> list[str]:
     rejected = []
+    functions = {item.function for item in lab.items}
     with inside(course.source / lab.name):
         try:
             answers = right_answers()
@@ -86,10 +94,20 @@ def _rejected_right_answers(course: Course, lab: Lab) -> list[str]:
             return [f"{PRIVATE}/right_answers.py failed: {type(error).__name__}: {error}"]
         for name, answer in answers.items():
             function = name.partition("__")[0]
-            for keys in (lab.practice, lab.hidden) if function in lab.hidden else ():
+            for keys in (lab.practice, lab.hidden) if function in functions else ():
                 key = Key.from_json(keys[function])
                 verdict = key.verdict(key.run(answer))
                 if verdict.status is not Status.RIGHT:
                     why = verdict.message.rstrip(".")
                     rejected.append(f"{name} in {PRIVATE}/right_answers.py does not pass: {why}")
     return rejected
+
+
+def _unsound_investigations(course: Course, lab: Lab) -> Iterator[str]:
+    for key in (AnswerKey.from_json(lab.hidden[i.variable]) for i in lab.items if i.variable):
+        if key.populations:
+            investigation = declared_by(key.test, key.name, course.source / lab.name)
+            try:
+                investigation.rehearse(key, REHEARSED_STUDENTS)
+            except Unsound as fault:
+                yield f"the investigation {key.name} is unsound: {str(fault).rstrip('.')}"

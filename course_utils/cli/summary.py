@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from course_utils.cli.printing import say, table
 from course_utils.gradebook.records import Result, Score, Seen
+from course_utils.gradebook.standings import shared_ids
 from course_utils.grading.batch import Graded
 
 
@@ -21,6 +22,11 @@ def summarise(graded: Graded) -> int:
     if changes := [(r.student.id, change) for r in results for change in _rescorings(r)]:
         title = "Unchanged, but would now score differently. `course grade --force` applies it"
         table(title, ["Student", "Change"], changes)
+    if shared := shared_ids(results):
+        rows = [
+            (seed, ", ".join(student.id for student in users)) for seed, users in shared.items()
+        ]
+        table("Drew their own data by the same id", ["Id typed", "Students"], rows)
     urgent = [(result.student.id, why) for result in results for why in _concerns(result)]
     urgent += graded.failures.items()
     if urgent:

@@ -27,7 +27,7 @@ def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("dem
         [
             "Student",
             *(
-                f"Lab {g.lab.name[:2]}\nof {sum(i.points for i in g.lab.items if i.function):g}"
+                f"Lab {g.lab.name[:2]}\nof {sum(i.points for i in g.lab.items if i.name):g}"
                 for g in graded
             ),
         ],

@@ -15,7 +15,8 @@ class Mark:
     `message`, `details` and `picture` are fit for the student to see. `cause` is the real error
     and its cell, and is only for the instructor. Wrong answers that behave alike have the same
     `signature`. `fix_first` names the earlier functions that the grader answered for this one.
-    `context` is a digest of the work, besides `answer`, on which a person's mark would rest.
+    `context` is a digest of the work, besides `answer`, on which a person's mark would rest. `seed`
+    is the id by which the student drew their own data.
     """
 
     score: float | None
@@ -29,6 +30,7 @@ class Mark:
     fix_first: tuple[str, ...] = ()
     context: str = ""
     cause: str = ""
+    seed: str = ""
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

@@ -1,7 +1,21 @@
-"""Declaring an exercise, and the hidden tests' `grade`."""
+"""Declaring a question of any kind, and the hidden tests' `grade`."""
 
-from course_utils.exercises.exercise import AXES, Exercise, Inputs, Target
+from course_utils.exercises.exercise import AXES, Exercise, Inputs, Target, Then
 from course_utils.exercises.hidden import grade
+from course_utils.exercises.investigation import Between, Investigation
+from course_utils.exercises.variables import Choice, Value
 from course_utils.lab.rules import Standards
 
-__all__ = ["AXES", "Exercise", "Inputs", "Standards", "Target", "grade"]
+__all__ = [
+    "AXES",
+    "Between",
+    "Choice",
+    "Exercise",
+    "Inputs",
+    "Investigation",
+    "Standards",
+    "Target",
+    "Then",
+    "Value",
+    "grade",
+]

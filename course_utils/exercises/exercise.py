@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -15,13 +15,14 @@ from course_utils.exercises.soundness import (
     Unsound,
     require_data,
     require_distinct_mistakes,
+    require_readable,
     require_unguessable,
 )
 from course_utils.lab.calls import call
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.keys import Case, Key
 from course_utils.lab.rules import Standards, read_rule
-from course_utils.lab.values import Json, encode
+from course_utils.lab.values import Json, Methods, decode, encode
 
 AXES = BlankAxes()
 ATTEMPTS = 20
@@ -38,6 +39,15 @@ class Target(NamedTuple):
 
 Inputs = tuple[Any, ...]
 Generator = Callable[[np.random.Generator], Inputs]
+
+
+class Then(tuple[Any, ...]):
+    """Inputs that give a model, and the methods to call on it: `Then((X, y), predict=(X_new,))`."""
+
+    def __new__(cls, inputs: Inputs, **methods: Inputs) -> Self:
+        if not all(isinstance(each, tuple) for each in (inputs, *methods.values())):
+            raise TypeError("Then takes a tuple for each call, as in predict=(X_new,)")
+        return super().__new__(cls, (*inputs, Methods(methods)))
 
 
 class Mistake(NamedTuple):
@@ -145,6 +155,8 @@ class Exercise:
         else:
             expected = outcome["value"]
         require_data(expected, f"the result of {self.name}")
+        if ["axes"] in inputs:
+            require_readable(decode(expected), self.name)
         mistakes = {name: _run(mistake, inputs) for name, mistake in self.mistakes.items()}
         # Rounding error grows with the inputs, even where the right answer is zero.
         return Case(group, inputs, expected, mistakes, floor=1e-12 * max(1, _largest(inputs)))

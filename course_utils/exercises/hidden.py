@@ -1,35 +1,80 @@
 """The one call that a hidden test makes."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from course_utils import Status
 from course_utils.exercises.exercise import Exercise
-from course_utils.exercises.private import declared
+from course_utils.exercises.investigation import Investigation
+from course_utils.exercises.private import declared, importing
+from course_utils.exercises.variables import VariableQuestion
 from course_utils.lab.checks import verdict_card
+from course_utils.lab.keys import Verdict
+from course_utils.lab.samples import seed_in
+from course_utils.lab.values import decode, encode
+
+Declaration = Exercise | VariableQuestion
 
 
 @dataclass
 class StandIn:
-    """Takes the place of a student's function when the grader reads a hidden test."""
+    """Takes the place of a student's answer when the grader reads a hidden test."""
 
-    exercise: Exercise | None = None
+    declaration: Declaration | None = None
 
 
-def grade(function: Callable[..., Any] | StandIn, against: Callable[..., Any] | Exercise) -> None:
-    """Judge `function` on the hidden inputs of an exercise, given as such or by its reference.
+def grade(answer: Any, against: Callable[..., Any] | Declaration) -> None:
+    """Judge a function, or the variable that `answer` names, against its declaration.
 
-    In an instructor's notebook this calls the function and raises if it is wrong. In grading, it
-    only tells the grader which exercise the cell tests, and is never sent to a student's kernel.
+    A function's declaration may be given by its reference. In an instructor's notebook this raises
+    if the answer is wrong. In grading, it only tells the grader which exercise the cell tests, and
+    is never sent to a student's kernel.
     """
-    exercise = against if isinstance(against, Exercise) else _declared_for(against)
-    if isinstance(function, StandIn):
-        function.exercise = exercise
+    declaration = against if isinstance(against, Declaration) else _declared_for(against)
+    if isinstance(answer, str) != isinstance(declaration, VariableQuestion):
+        raise TypeError(
+            "grade takes a function itself for an Exercise, and a variable's name in quotes for "
+            "a Value, a Choice or an Investigation"
+        )
+    namespace = sys._getframe(1).f_globals
+    value = namespace[answer] if isinstance(answer, str) else answer
+    if isinstance(value, StandIn):
+        value.declaration = declaration
         return
-    key = exercise.hidden(secret="")
-    verdict = key.verdict(key.run(function))
-    if verdict.status != "right":
-        raise AssertionError(repr(verdict_card(exercise.name, verdict)))
+    if isinstance(declaration, Exercise):
+        key = declaration.hidden(secret="")
+        name, verdict = key.name, key.verdict(key.run(value))
+    else:
+        name, verdict = answer, _variable_verdict(declaration, answer, namespace)
+    if verdict.status is not Status.RIGHT:
+        raise AssertionError(repr(verdict_card(name, verdict)))
+
+
+def read_test(source: str, name: str) -> Declaration:
+    """Run a hidden test's code by itself, inside its lab, to learn what it judges `name` by."""
+    stand_in = StandIn()
+    exec(source, {name: stand_in, "check": lambda answer: None})
+    assert stand_in.declaration is not None
+    return stand_in.declaration
+
+
+def declared_by(source: str, name: str, lab: Path) -> Investigation:
+    """The same from anywhere, for findings, which can be judged only by running an analysis."""
+    with importing(lab):
+        declaration = read_test(source, name)
+    assert isinstance(declaration, Investigation)
+    return declaration
+
+
+def _variable_verdict(question: VariableQuestion, name: str, namespace: dict[str, Any]) -> Verdict:
+    key = question.key(name)
+    solution = key.solution
+    if isinstance(question, Investigation) and key.populations:
+        solution = question.solve(key.populations.sample(seed_in(namespace)))
+    return key.verdict(key.read(decode(encode(namespace[name]))), solution)
 
 
 def _declared_for(reference: Callable[..., Any]) -> Exercise:

@@ -15,10 +15,17 @@ from course_utils.files import PRIVATE
 
 @contextlib.contextmanager
 def inside(lab: Path) -> Iterator[None]:
-    """Import and open files as a notebook in the lab's folder would, then forget its modules."""
-    folder = lab.resolve()
+    """`importing`, for a process that is not a notebook's kernel."""
     # Left to choose, pyplot opens windows on a desktop, and fails on Windows without one.
     matplotlib.use("agg")
+    with importing(lab):
+        yield
+
+
+@contextlib.contextmanager
+def importing(lab: Path) -> Iterator[None]:
+    """Import and open files as a notebook in the lab's folder would, then forget its modules."""
+    folder = lab.resolve()
     # Bytecode is dated to the second, so it could hide an edit.
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     loaded_before = set(sys.modules)

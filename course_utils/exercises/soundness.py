@@ -1,6 +1,7 @@
 """Whether a key tells right work from wrong, and one mistake from another."""
 
 from course_utils.lab.calls import Outcome
+from course_utils.lab.drawings import Drawing
 from course_utils.lab.keys import Key
 from course_utils.lab.values import Json, opaque_types
 
@@ -14,7 +15,19 @@ def require_data(encoded: Json, what: str) -> None:
     if type_name := next(opaque_types(encoded), None):
         raise Unsound(
             f"{what} holds an object of type {type_name}, which cannot be compared by value; "
-            "use numbers, text, dates or collections of them"
+            "use numbers, text, dates or collections of them, or judge a model that a function "
+            "returns by its predictions, with `Then`"
+        )
+
+
+def require_readable(panels: list[Drawing], name: str) -> None:
+    """An answer could leave out whatever the comparison cannot see."""
+    if not panels:
+        raise Unsound(f"the reference {name} draws nothing on its axes")
+    if unread := next(filter(None, (panel.unread for panel in panels)), None):
+        raise Unsound(
+            f"the reference {name} draws {unread}, which cannot be compared; "
+            "draw only points, lines, bars, histograms, error bars or a heat map"
         )
 
 

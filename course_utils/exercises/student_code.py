@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
@@ -17,14 +18,16 @@ def student_code(function: Callable[..., Any], name: str) -> str:
 
 def _statements(function: Callable[..., Any], name: str) -> list[str]:
     definition = ast.parse(inspect.getsource(function)).body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    definition.name, definition.decorator_list, definition.returns = name, [], None
+    assert isinstance(definition, ast.FunctionDef | ast.ClassDef)
+    definition.name, definition.decorator_list = name, []
     for node in ast.walk(definition):
         if isinstance(node, ast.arg):
             node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
     source = ast.unparse(definition)
 
-    module = function.__globals__
+    module = getattr(function, "__globals__", None) or vars(sys.modules[function.__module__])
     needed: list[str] = []
     for used in sorted({node.id for node in ast.walk(definition) if isinstance(node, ast.Name)}):
         match value := module.get(used):

@@ -65,7 +65,7 @@ def _recorded_lab(course: Course, gradebook: Gradebook, assignment: sqlite3.Row)
         rows = {row["name"]: row for row in gradebook.run(graded_cells, notebook_id)}
         cells = _cells(course.source / assignment["name"] / f"{name}.ipynb")
         cells = [cell for cell in cells if not cell.has_points or cell.grade_id in rows]
-        items = {item.grade_id: item for item in find_items(name, cells, _judged_function)}
+        items = {item.grade_id: item for item in find_items(name, cells, _judged)}
         for grade_id, row in rows.items():
             kind = Kind.MANUAL if row["is_manual"] else Kind.TEST
             plain = Item(name, grade_id, kind, 0, title=grade_id, section="", answer_id=grade_id)
@@ -151,9 +151,9 @@ def _status(score: float | None, item: Item) -> Status:
     return Status.NOT_STARTED if item.kind is Kind.MANUAL else Status.WRONG
 
 
-def _judged_function(cell: Cell) -> str:
+def _judged(cell: Cell) -> tuple[Kind, str]:
     call = GRADE_CALL.search(cell.source)
-    return call[1] if call else ""
+    return (Kind.FUNCTION, call[1]) if call else (Kind.TEST, "")
 
 
 def _cells(path: Path) -> list[Cell]:

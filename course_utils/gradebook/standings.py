@@ -1,5 +1,6 @@
 """A class's results as they now stand, which feedback, reports and exports all start from."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC, datetime
 
@@ -7,7 +8,7 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.editions import recorded_labs
 from course_utils.gradebook.lateness import due_date
-from course_utils.gradebook.records import Standing, State
+from course_utils.gradebook.records import Result, Standing, State, Student
 from course_utils.gradebook.results import read_standing
 
 
@@ -57,3 +58,12 @@ def _settled(standing: Standing, student: str = "*") -> Standing:
             "Nothing was written."
         )
     return Standing(lab, results)
+
+
+def shared_ids(results: list[Result]) -> dict[str, list[Student]]:
+    """Each id by which several students drew their own data, so that they could share findings."""
+    users = defaultdict(list)
+    for result in results:
+        for seed in {score.mark.seed for score in result.scores} - {""}:
+            users[seed].append(result.student)
+    return {seed: students for seed, students in users.items() if len(students) > 1}

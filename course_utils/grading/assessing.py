@@ -8,10 +8,12 @@ from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment
 from course_utils.course.recognising import Copy, Recogniser
 from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
+from course_utils.exercises.hidden import declared_by
 from course_utils.grading.judging import judge_notebook, judged_notebook
 from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
+from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.dependencies import Dependencies
@@ -30,7 +32,16 @@ class Assessor:
         self.recogniser = Recogniser(course, lab)
         self.keys = {
             name: Keys(Key.from_json(lab.hidden[name]), Key.from_json(lab.practice[name]))
-            for name in lab.hidden
+            for name in (item.function for item in lab.items if item.function)
+        }
+        self.answer_keys = {
+            name: AnswerKey.from_json(lab.hidden[name])
+            for name in (item.variable for item in lab.items if item.variable)
+        }
+        self.investigations = {
+            name: declared_by(key.test, name, course.source / lab.name)
+            for name, key in self.answer_keys.items()
+            if key.populations
         }
         self.files = lab.files
         self.replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(lab.name, [])
@@ -81,6 +92,8 @@ class Assessor:
             NotebookRun(skeleton, repaired, self.sandbox, scratch),
             Dependencies(repaired, skeleton.cells, own),
             self.keys,
+            self.answer_keys,
+            self.investigations,
             ModelAnswers(skeleton, self.sandbox, self.files),
         )
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 from typing import TypeVar
 
-from course_utils.lab.calls import Failure
+from course_utils.lab.calls import Failure, Outcome
 from course_utils.lab.keys import Key
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Calls, Kernel, Scratch, StandIns, Step, StepResult
@@ -69,6 +69,9 @@ class Runner:
 
     def answer(self, name: str, inputs: list[object]) -> str:
         return self._once(lambda kernel: kernel.answer(name, inputs, self.limits.call_seconds))
+
+    def read(self, variable: str) -> tuple[Outcome, str]:
+        return self._twice(lambda kernel: kernel.read(variable, self.limits.call_seconds))
 
     def written(self) -> dict[str, bytes]:
         return self._twice(lambda kernel: kernel.written(self.limits.cell_seconds))

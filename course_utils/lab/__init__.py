@@ -4,6 +4,7 @@ from course_utils.lab.checks import check, check_all, ready
 from course_utils.lab.datasets import load
 from course_utils.lab.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, slider, use_course_style
 from course_utils.lab.hints import hint, model_answer, solution
+from course_utils.lab.variables import my_data
 
 __all__ = [
     "BLUE",
@@ -16,6 +17,7 @@ __all__ = [
     "hint",
     "load",
     "model_answer",
+    "my_data",
     "ready",
     "slider",
     "solution",

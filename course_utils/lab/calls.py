@@ -17,7 +17,7 @@ import matplotlib.pyplot as plt
 
 from course_utils.lab.drawings import BlankAxes, read_axes
 from course_utils.lab.figures import png
-from course_utils.lab.values import Json, decode, encode
+from course_utils.lab.values import Json, Methods, decode, encode
 
 LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
@@ -73,11 +73,22 @@ def call(function: Callable[..., object], inputs: list[Json], picture: bool = Fa
                 with plt.rc_context({"text.usetex": False}):
                     outcome = _draw(function, arguments, picture)
             else:
-                outcome = {"value": encode(function(*arguments))}
+                outcome = {"value": encode(invoke(function, arguments))}
         changed = (i for i, value in data.items() if json.dumps(encode(value)) != before[i])
         return {**outcome, "changed": next(changed, None)}
     except (Exception, SystemExit) as error:
         return {"failure": describe(error)}
+
+
+def invoke(function: Callable[..., object], arguments: list[Any]) -> object:
+    """A model, or an instance of a class, is judged by what the last of its methods gives."""
+    if not (arguments and isinstance(arguments[-1], Methods)):
+        return function(*arguments)
+    model = result = function(*arguments[:-1])
+    if model is not None:
+        for method, inputs in arguments[-1].inputs.items():
+            result = getattr(model, method)(*inputs)
+    return result
 
 
 def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) -> Json:

@@ -10,8 +10,10 @@ from typing import Any
 
 from course_utils import Status
 from course_utils.lab import folder
+from course_utils.lab.answers import AnswerKey
 from course_utils.lab.cards import Card
 from course_utils.lab.keys import Key, Verdict
+from course_utils.lab.variables import judge_variable
 
 HEADLINES = {
     Status.RIGHT: ("good", "is right"),
@@ -19,15 +21,18 @@ HEADLINES = {
     Status.MISTAKE: ("bad", "has a common mistake"),
     Status.WRONG: ("bad", "is not right yet"),
     Status.ERROR: ("bad", "stopped with an error"),
+    Status.UNMARKED: ("good", "has the right form"),
 }
+DONE = (Status.RIGHT, Status.UNMARKED)
 
 
-def check(function: Callable[..., object]) -> None:
-    """Try a function on the practice inputs, and say what is right or wrong with it."""
+def check(function: Callable[..., object] | str) -> None:
+    """Say what is right or wrong with a function, or with the answer that a name holds."""
     namespace = sys._getframe(1).f_globals
     try:
         key = folder.key_for(function, namespace)
-        verdict = _verdict(key, function)
+        function = namespace.get(function, "") if isinstance(function, str) else function
+        verdict = _verdict(key, function, namespace)
         card = verdict_card(key.name, verdict)
         if earlier := _fix_first(key, function, verdict, namespace):
             advice = f"It calls `{earlier}`, which is not right yet. Fix `{earlier}` first."
@@ -40,17 +45,18 @@ def check(function: Callable[..., object]) -> None:
         raise AssertionError(repr(card))
 
 
-def ready(*functions: Callable[..., object]) -> bool:
+def ready(*functions: Callable[..., object] | str) -> bool:
     """Whether these functions pass their checks. If not, say which the cell is waiting for."""
+    namespace = sys._getframe(1).f_globals
     try:
-        keys = [folder.key_for(function, sys._getframe(1).f_globals) for function in functions]
+        keys = [folder.key_for(function, namespace) for function in functions]
     except folder.MissingChecks as problem:
         Card("bad", "Cannot check", str(problem)).show()
         return False
     waiting = [
         f"`{key.name}`"
         for key, function in zip(keys, functions, strict=True)
-        if _verdict(key, function).status is not Status.RIGHT
+        if _verdict(key, function, namespace).status not in DONE
     ]
     if waiting:
         Card("waiting", f"Finish {', '.join(waiting)} first, then run this cell again.").show()
@@ -66,7 +72,8 @@ def check_all() -> None:
         Card("bad", "Cannot check", str(problem)).show()
         return
     headlines = {name: _headline(key, namespace) for name, key in keys.items()}
-    left = [name for name, headline in headlines.items() if headline != HEADLINES[Status.RIGHT][1]]
+    done = [HEADLINES[status][1] for status in DONE]
+    left = [name for name, headline in headlines.items() if headline not in done]
     width = max(map(len, headlines))
     Card(
         "waiting" if left else "good",
@@ -81,7 +88,9 @@ def verdict_card(name: str, verdict: Verdict) -> Card:
     return Card(tone, f"`{name}` {headline}", verdict.message, verdict.details)
 
 
-def _verdict(key: Key, function: object) -> Verdict:
+def _verdict(key: Key | AnswerKey, function: object, namespace: dict[str, Any]) -> Verdict:
+    if isinstance(key, AnswerKey):
+        return judge_variable(key, namespace)
     if not callable(function):
         return Verdict(
             Status.ERROR,
@@ -91,26 +100,30 @@ def _verdict(key: Key, function: object) -> Verdict:
     return key.verdict(key.run(function))
 
 
-def _headline(key: Key, namespace: dict[str, Any]) -> str:
+def _headline(key: Key | AnswerKey, namespace: dict[str, Any]) -> str:
     if key.name not in namespace:
         return HEADLINES[Status.NOT_STARTED][1]
-    verdict = _verdict(key, namespace[key.name])
+    verdict = _verdict(key, namespace[key.name], namespace)
     earlier = _fix_first(key, namespace[key.name], verdict, namespace)
     return f"is waiting for {earlier}" if earlier else HEADLINES[verdict.status][1]
 
 
-def _fix_first(key: Key, function: object, verdict: Verdict, namespace: dict[str, Any]) -> str:
+def _fix_first(
+    key: Key | AnswerKey, function: object, verdict: Verdict, namespace: dict[str, Any]
+) -> str:
     """The first earlier exercise that a failing function calls and that fails too, if any.
 
     Until that is fixed, any diagnosis of this function could be false.
     """
-    if verdict.status in (Status.RIGHT, Status.NOT_STARTED) or not callable(function):
+    if verdict.status in (Status.RIGHT, Status.NOT_STARTED):
+        return ""
+    if not (isinstance(key, Key) and callable(function)):
         return ""
     called = _code_run_by(lambda: key.run(function))
     for earlier in takewhile(lambda other: other.name != key.name, folder.keys().values()):
         candidate: Any = namespace.get(earlier.name)
         code = getattr(inspect.unwrap(candidate), "__code__", None)
-        if id(code) in called and _verdict(earlier, candidate).status is not Status.RIGHT:
+        if id(code) in called and _verdict(earlier, candidate, namespace).status not in DONE:
             return earlier.name
     return ""
 

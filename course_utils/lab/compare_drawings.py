@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.lab.bars import are_among, bars_difference
 from course_utils.lab.drawings import Drawing
 
 CLOSE = 1e-6
@@ -28,6 +29,10 @@ def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
         if _same_points(expected.points[:, ::-1], actual.points):
             return "The horizontal and vertical axes are the wrong way round."
         return "The points are not in the expected places."
+    if expected.bars and (problem := bars_difference(expected.bars, actual.bars)):
+        return problem
+    if not are_among(expected.error_bars, actual.error_bars + actual.stretches):
+        return "The error bars are missing, or do not end in the expected places."
     lines = [line for line in actual.lines if _reaches(line, expected.points)]
     if not all(any(_same_line(line, drawn) for drawn in lines) for line in expected.lines):
         return "A line is missing or in the wrong place."

@@ -1,12 +1,20 @@
 """What a plot shows, as data, whichever matplotlib or seaborn calls drew it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyQuadMesh, QuadMesh
+from matplotlib.container import ErrorbarContainer
+from matplotlib.contour import ContourSet
+from matplotlib.patches import Wedge
 from matplotlib.transforms import Transform
 from numpy.typing import ArrayLike
+
+from course_utils.lab.bars import Bar, as_error_bars, has_shading, read_bars
+
+# A line with more vertices is a curve, and not an error bar with its caps.
+FEW_VERTICES = 8
 
 
 class BlankAxes:
@@ -18,7 +26,11 @@ class BlankAxes:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """One panel. Positions on a logarithmic axis are given as natural logs."""
+    """One panel. Points and lines on a logarithmic axis are given as natural logs.
+
+    `stretches` are the parts of other lines that could serve as error bars. `unread` names
+    anything that was drawn and cannot be compared.
+    """
 
     points: np.ndarray
     lines: list[np.ndarray]
@@ -26,10 +38,18 @@ class Drawing:
     colour_limits: tuple[float, float] | None
     tick_labels: tuple[list[str], list[str]] | None
     axis_labels: tuple[str, str]
+    bars: list[Bar] = field(default_factory=list)
+    error_bars: list[Bar] = field(default_factory=list)
+    stretches: list[Bar] = field(default_factory=list)
+    unread: str = ""
+
+    def __post_init__(self) -> None:
+        for bars in (self.bars, self.error_bars, self.stretches):
+            bars[:] = [Bar(*bar) for bar in bars]  # They are decoded as plain tuples.
 
 
 def read_axes(ax: Axes) -> Drawing:
-    """The points, lines, heat map and labels on `ax`."""
+    """The points, lines, bars, heat map and labels on `ax`."""
     logged = np.array([ax.get_xscale() == "log", ax.get_yscale() == "log"])
     ax.autoscale_view()
 
@@ -40,8 +60,12 @@ def read_axes(ax: Axes) -> Drawing:
         xy = np.where(logged, np.log(np.where(logged, xy, 1)), xy)
         return xy[np.isfinite(xy).all(axis=1)]
 
+    groups = [group.lines for group in ax.containers if isinstance(group, ErrorbarContainer)]
+    caps = [cap for _, caps, _ in groups for cap in caps]
+    stems = [stem for _, _, stems in groups for stem in stems]
+
     points, lines = [np.empty((0, 2))], []
-    for line in ax.lines:
+    for line in (line for line in ax.lines if line not in caps):
         xy = placed(line.get_xydata(), line.get_transform())
         if line.get_linestyle() != "None" and line.get_linewidth() > 0:
             lines.append(xy)
@@ -50,7 +74,7 @@ def read_axes(ax: Axes) -> Drawing:
     for artist in ax.collections:
         if isinstance(artist, PathCollection):
             points.append(placed(artist.get_offsets(), artist.get_offset_transform()))
-        elif isinstance(artist, LineCollection):
+        elif isinstance(artist, LineCollection) and artist not in stems:
             lines += [placed(part, artist.get_transform()) for part in artist.get_segments()]
 
     meshes = [artist for artist in ax.collections if isinstance(artist, QuadMesh | PolyQuadMesh)]
@@ -63,7 +87,27 @@ def read_axes(ax: Axes) -> Drawing:
             [label.get_text() for label in ax.get_yticklabels()],
         )
     labels = (ax.get_xlabel(), ax.get_ylabel())
-    return Drawing(np.concatenate(points), lines, grid, colour_limits, tick_labels, labels)
+    unlogged = (np.where(logged, np.exp(line * logged), line) for line in lines)
+    return Drawing(
+        np.concatenate(points),
+        lines,
+        grid,
+        colour_limits,
+        tick_labels,
+        labels,
+        read_bars(ax),
+        as_error_bars(ax, [part for stem in stems for part in stem.get_segments()]),
+        as_error_bars(ax, [line for line in unlogged if len(line) <= FEW_VERTICES]),
+        _unread(ax),
+    )
+
+
+def _unread(ax: Axes) -> str:
+    if any(isinstance(patch, Wedge) for patch in ax.patches):
+        return "a pie chart"
+    if any(isinstance(artist, ContourSet) for artist in ax.collections):
+        return "contours"
+    return "a shaded area" if has_shading(ax) else ""
 
 
 def redraw(drawing: Drawing, ax: Axes) -> None:
@@ -76,6 +120,14 @@ def redraw(drawing: Drawing, ax: Axes) -> None:
         ax.scatter(*drawing.points.T)
     for line in drawing.lines:
         ax.plot(*line.T)
+    for bar in drawing.bars:
+        draw = ax.bar if bar.is_upright else ax.barh
+        draw((bar.low + bar.high) / 2, bar.end - bar.start, bar.high - bar.low, bar.start)
+    for bar in drawing.error_bars:
+        (ax.vlines if bar.is_upright else ax.hlines)(bar.low, bar.start, bar.end)
+    if bars := drawing.bars or drawing.error_bars:
+        places = {(bar.low + bar.high) / 2: bar.place for bar in bars}
+        (ax.xaxis if bars[0].is_upright else ax.yaxis).set_ticks(list(places), places.values())
     ax.set(xlabel=drawing.axis_labels[0], ylabel=drawing.axis_labels[1])
 
 

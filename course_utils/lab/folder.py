@@ -4,11 +4,15 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
+from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
+from course_utils.lab.values import Json
 
 CHECKS_FILE = "checks.json"
 SOLUTIONS_FILE = ".solutions.json"
-FORMAT = 2
+# In self-study, the whole keys of the questions that `checks.json` judges only by their form.
+ANSWERS_FILE = ".answers.json"
+FORMAT = 3
 
 # Noted at import, so that a later `os.chdir` in the notebook does no harm.
 START = Path.cwd()
@@ -18,7 +22,7 @@ class MissingChecks(Exception):
     """The checks for a lab cannot be read. The message says what to do."""
 
 
-def keys() -> dict[str, Key]:
+def keys() -> dict[str, Key | AnswerKey]:
     """The practice key of each exercise in this lab."""
     # A standalone notebook unpacks its checks into its own copy of this package.
     folders = [Path(__file__).parent, START, Path.cwd()]
@@ -31,14 +35,25 @@ def keys() -> dict[str, Key]:
 
 
 @lru_cache(maxsize=1)
-def _read_keys(path: Path, modified: int) -> dict[str, Key]:
+def _read_keys(path: Path, modified: int) -> dict[str, Key | AnswerKey]:
     try:
         data = json.loads(path.read_bytes())
     except ValueError:
         raise MissingChecks(f"`{CHECKS_FILE}` is damaged. Replace it with a fresh copy.") from None
     if data["format"] > FORMAT:
         raise MissingChecks(f"`{CHECKS_FILE}` needs a newer `course_utils`. Get the new handout.")
-    return {key["name"]: Key.from_json(key) for key in data["exercises"]}
+    stored = [*data["exercises"], *_self_study().get("exercises", [])]
+    return {key["name"]: (AnswerKey if "parts" in key else Key).from_json(key) for key in stored}
+
+
+def self_study_source() -> Path:
+    """The lab's folder in source/, which has the analysis that findings are judged by."""
+    return Path(_self_study()["source"])
+
+
+def _self_study() -> Json:
+    path = START / ANSWERS_FILE
+    return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
 def solutions() -> dict[str, str]:
@@ -47,14 +62,15 @@ def solutions() -> dict[str, str]:
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
-def key_for(function: object, namespace: dict[str, object]) -> Key:
+def key_for(function: object, namespace: dict[str, object]) -> Key | AnswerKey:
     """The key for a function or its name. `namespace` identifies lambdas and aliases."""
     known = keys()
     own_name = function if isinstance(function, str) else getattr(function, "__name__", "")
-    for name in [own_name, *(name for name in known if namespace.get(name) is function)]:
+    aliases = [name for name in known if callable(function) and namespace.get(name) is function]
+    for name in [own_name, *aliases]:
         if name in known:
             return known[name]
     raise MissingChecks(
         f"That is not an exercise in this lab's `{CHECKS_FILE}`. "
-        f"Pass the function itself, without calling it: one of {', '.join(known)}."
+        f"Pass a function itself, without calling it, or a name in quotes: {', '.join(known)}."
     )

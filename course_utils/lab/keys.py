@@ -64,6 +64,7 @@ class Key:
     hints: list[str]
     rule: Json
     tolerance: float
+    is_core: bool = True
 
     @classmethod
     def from_json(cls, data: Json) -> Self:

@@ -45,6 +45,13 @@ class Fit:
     coefficients: Any
 
 
+@dataclass(frozen=True, eq=False)
+class Methods:
+    """As a call's last input: the methods to call on its result, in order, with their inputs."""
+
+    inputs: dict[str, tuple[Any, ...]]
+
+
 @dataclass(frozen=True)
 class Opaque:
     """An object that is not data. It equals nothing, and its type is named only in messages."""
@@ -120,6 +127,8 @@ class _Encoder:
                 return ["drawing", *each(vars(value).values())]
             case Fit():
                 return ["fit", *each([value.coefficients])]
+            case Methods():
+                return ["methods", *each([value.inputs])]
             case Opaque():
                 return ["opaque", value.type_name]
         for name, scalar in SCALARS.items():
@@ -238,6 +247,8 @@ def _decode(data: Json, depth: int) -> Any:
             return Drawing(*each(parts))
         case ["fit", coefficients]:
             return Fit(_decode(coefficients, depth + 1))
+        case ["methods", inputs]:
+            return Methods(_decode(inputs, depth + 1))
         case ["opaque", str(type_name)]:
             return Opaque(type_name[:80])
     raise ValueError("it has no known form")

@@ -37,7 +37,7 @@ class _Repair:
     def __init__(self, skeleton: Skeleton, submitted: list[Cell]) -> None:
         self.released, self.submitted = skeleton.cells, submitted
         self.matches = match_cells(self.released, submitted)
-        self.judged = {item.answer_id for item in skeleton.items if item.function}
+        self.judged = {item.answer_id for item in skeleton.items if item.name}
         self.notes: list[str] = []
         order = list(dict.fromkeys(slot for _, slot in sorted(self.matches.items())))
         self.was_reordered = order != sorted(order)

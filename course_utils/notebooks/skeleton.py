@@ -13,13 +13,14 @@ class Kind(StrEnum):
     """The kinds of question, by what gives them their points."""
 
     FUNCTION = "function"
+    VARIABLE = "variable"
     TEST = "test"
     MANUAL = "manual"
 
 
 @dataclass(frozen=True)
 class Item:
-    """Something that carries points: a judged function, an ordinary test or a marker's task."""
+    """Something that carries points: a judged function or variable, a test or a marker's task."""
 
     notebook: str
     grade_id: str
@@ -29,6 +30,16 @@ class Item:
     section: str
     answer_id: str
     function: str = ""
+    variable: str = ""
+
+    @property
+    def is_core(self) -> bool:
+        return not self.section.startswith("Going further")
+
+    @property
+    def name(self) -> str:
+        """What a declaration judges, if one does."""
+        return self.function or self.variable
 
     @property
     def key(self) -> str:

@@ -8,6 +8,7 @@ from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
 from course_utils.gradebook.records import Result, State, Student
+from course_utils.gradebook.standings import shared_ids
 from course_utils.pages.analysis import Analysis, histogram, summary
 from course_utils.pages.markers import leanings, shared_questions
 from course_utils.pages.rendering import duration, environment, prose_answers
@@ -68,6 +69,9 @@ def _concerns(results: list[Result], analysis: Analysis) -> Concerns:
             (r.student, f"{r.earned:g} of {r.out_of:g}")
             for r in results
             if r.scores and r.student not in counted
+        ],
+        "Drew their own data by the same id as another student": [
+            (student, seed) for seed, users in shared_ids(results).items() for student in users
         ],
         "Not submitted": [(r.student, "") for r in results if r.state is State.MISSING],
         "Late": [(r.student, _lateness(r)) for r in results if r.is_late],

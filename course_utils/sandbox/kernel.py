@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from course_utils.lab.calls import Failure, Outcome
 from course_utils.lab.keys import Key
+from course_utils.lab.samples import as_seed
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.outputs import Output, notebook_outputs, picture_of
 from course_utils.sandbox.watched import DIED, Stopped, Watched
@@ -117,6 +118,11 @@ class Kernel:
                 outcomes = [self._outcome(reply) for reply in replies]
                 return Calls(outcomes, picture_of(first.get("picture")))
         raise Stopped(DIED)
+
+    def read(self, variable: str, seconds: float) -> tuple[Outcome, str]:
+        """A variable's value, and the id by which the notebook has drawn its own data."""
+        reply = self._ask({"read": {"variable": variable}}, seconds)
+        return self._outcome(reply.get("outcome")), as_seed(reply.get("seed"))
 
     def answer(self, name: str, inputs: list[Any], seconds: float) -> str:
         """Call a function for another kernel. The result is a pickle, to pass on unopened."""

@@ -11,7 +11,7 @@ from course_utils.building.release import release_files
 from course_utils.course.folder import Course, CourseError, find_root, template
 from course_utils.course.labs import Lab
 from course_utils.files import digest, write_whole
-from course_utils.lab.folder import CHECKS_FILE, SOLUTIONS_FILE
+from course_utils.lab.folder import ANSWERS_FILE, CHECKS_FILE, SOLUTIONS_FILE
 from course_utils.notebooks.cells import Unreadable, parse, serialise
 from course_utils.notebooks.glossary import GLOSSARY_FILE
 from course_utils.notebooks.repair import repair
@@ -57,6 +57,9 @@ class Workspace:
                     if name.endswith(".ipynb"):
                         self.state["copied"][lab.name] = self._wording(lab)
             write_whole(self.folder / lab.name / SOLUTIONS_FILE, json.dumps(_solutions(lab)))
+            whole_keys = [lab.hidden[item.variable] for item in lab.items if item.variable]
+            answers = {"source": str(self.course.source / lab.name), "exercises": whole_keys}
+            write_whole(self.folder / lab.name / ANSWERS_FILE, json.dumps(answers))
         self.save()
 
     def is_outdated(self, lab: Lab) -> bool:

@@ -37,7 +37,10 @@ def tallies(cells):
     summaries = (
         cell for cell in cells if cell.cell_type == "code" and "check_all()" in cell.source
     )
-    return [re.search(r"(\d+) of (\d+) exercises", printed(cell)).groups() for cell in summaries]
+    return [
+        re.search(r"(\d+) of (\d+) (?:core )?exercises", printed(cell)).groups()
+        for cell in summaries
+    ]
 
 
 def test_a_solved_lesson_computes_the_numbers_that_it_quotes(lab, folder):

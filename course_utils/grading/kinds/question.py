@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from course_utils import Status
 from course_utils.course.marks import Mark
+from course_utils.exercises.investigation import Investigation
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
+from course_utils.lab.answers import AnswerKey
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell
@@ -29,12 +31,17 @@ class Keys:
 
 @dataclass
 class Work:
-    """One notebook of one submission. `keys` are by function; `marks` are those given so far."""
+    """One notebook of one submission. `marks` are those given so far.
+
+    `keys` are by function, and `answer_keys` and `investigations` by variable.
+    """
 
     repaired: Repaired
     run: NotebookRun
     dependencies: Dependencies
     keys: Mapping[str, Keys]
+    answer_keys: Mapping[str, AnswerKey]
+    investigations: Mapping[str, Investigation]
     model_answers: ModelAnswers
     marks: dict[Item, Mark] = field(default_factory=dict)
 

@@ -92,5 +92,5 @@ def _hours(time: timedelta) -> float | None:
 
 
 def _heading(item: Item, taken: dict[str, object]) -> str:
-    name = item.function or item.grade_id
+    name = item.name or item.grade_id
     return item.key if name in taken or name == "group" else name

@@ -13,6 +13,7 @@ import numpy as np
 from course_utils.files import files_in
 from course_utils.lab import folder
 from course_utils.lab.calls import call
+from course_utils.lab.samples import seed_in
 from course_utils.lab.values import Json
 from course_utils.sandbox.limits import MEGABYTE, Limits
 from course_utils.sandbox.within import stand_ins
@@ -69,6 +70,11 @@ class Server:
                 for position, each in enumerate(inputs)
             ]
         return {"outcomes": outcomes}
+
+    def read(self, variable: str) -> Json:
+        namespace = self.shell.user_ns
+        outcome = call(lambda: namespace.get(variable, ...), [])
+        return {"outcome": outcome, "seed": seed_in(namespace)}
 
     def answer(self, name: str, inputs: list[Json]) -> Json:
         return {"pickle": stand_ins.answer(self.shell.user_ns[name], inputs)}

@@ -1,0 +1,123 @@
+"""An investigation: each student draws their own data, analyses them, and reports findings."""
+
+import contextlib
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_utils.exercises.soundness import Unsound, require_data
+from course_utils.exercises.variables import VariableQuestion, as_reading, require_sound
+from course_utils.lab.answers import AnswerKey, Solution
+from course_utils.lab.parts import Part, Precision
+from course_utils.lab.samples import Populations
+from course_utils.lab.values import Json, decode, encode
+
+POPULATIONS = 40
+# The most that one student's findings may earn on average, when another hands them in.
+MOST_FOR_A_COPY = 0.5
+
+Analysis = Callable[[pd.DataFrame], Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Between:
+    """A finding for which any number from `low` to `high` is right."""
+
+    low: float
+    high: float
+
+
+@dataclass
+class Investigation(VariableQuestion):
+    """`population` makes a table, of which a student gets `rows`. `analysis` gives the findings.
+
+    Students get the tables but not the code, so only an analysis can reveal what is true of them.
+    The tables come from a RandomState, whose stream is the same in every version of NumPy.
+    `options` lists what each finding that is text, or a set of texts, may hold.
+    """
+
+    population: Callable[[np.random.RandomState], pd.DataFrame]
+    analysis: Analysis
+    rows: int
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    tolerance: float = 0.005
+
+    def key(self, name: str) -> AnswerKey:
+        tables = [self._table(seed) for seed in range(POPULATIONS)]
+        populations = Populations(tables, self.rows)
+        parts = {
+            part: Part.shaped_like(decode(value), list(self.options.get(part, ())))
+            for part, value in _findings(self.analysis, populations.sample("")).items()
+        }
+        precision = Precision(self.tolerance, digits=2)
+        return AnswerKey(name, parts, precision, list(self.hints), self.advice, None, populations)
+
+    @property
+    def source(self) -> str:
+        """The code of the analyses, which decides marks although it is in no key."""
+        module = inspect.getmodule(self.analysis)
+        return inspect.getsource(module) if module else ""
+
+    def reference_solution(self, data: pd.DataFrame) -> Solution:
+        """Enough to pass most right work, and far quicker than `solve`."""
+        return Solution([_findings(self.analysis, data)])
+
+    def solve(self, data: pd.DataFrame) -> Solution:
+        mistakes = {}
+        for name, mistake in self.mistakes.items():
+            # A mistake that cannot be made on these data is one that the student did not make.
+            with contextlib.suppress(ArithmeticError, ValueError, LookupError):
+                mistakes[name] = _findings(mistake.function, data)
+        right = [_findings(way, data) for way in (self.analysis, *self.other_ways)]
+        return Solution(right, mistakes)
+
+    def rehearse(self, key: AnswerKey, students: int) -> float:
+        """Try made-up ids, and return what a classmate's findings earn. May raise Unsound."""
+        assert key.populations is not None
+        solutions = []
+        for seed in (f"student {number}" for number in range(students)):
+            try:
+                solutions.append(self.solve(key.populations.sample(seed)))
+                require_sound(key, solutions[-1])
+            except Exception as error:
+                raise Unsound(f"for the id {seed!r}, {error}") from error
+        if idle := self.mistakes.keys() - {name for each in solutions for name in each.mistakes}:
+            raise Unsound(f"the mistake {min(idle)} raises an error on every sample")
+        pairs = pairwise(solutions)
+        copied = fmean(key.credit(as_reading(key, a.right[0]), b) for a, b in pairs)
+        if copied > MOST_FOR_A_COPY:
+            raise Unsound(
+                f"one student's findings earn {copied:.0%} on another's data; "
+                "let what is true differ more between populations"
+            )
+        return copied
+
+    def _table(self, seed: int) -> Json:
+        table = self.population(np.random.RandomState(seed))
+        if not isinstance(table, pd.DataFrame) or len(table) < 2 * self.rows:
+            raise Unsound(f"a population must be a DataFrame of at least {2 * self.rows} rows")
+        require_data(encoded := encode(table.reset_index(drop=True)), "a population")
+        return encoded
+
+
+def _findings(analysis: Analysis, data: pd.DataFrame) -> dict[str, Json]:
+    found = analysis(data.copy())
+    if not isinstance(found, Mapping) or not found:
+        raise Unsound(f"{analysis.__name__} must return a dict of findings")
+    findings = {name: encode(_plain(value)) for name, value in found.items()}
+    require_data(["list", *findings.values()], f"a finding of {analysis.__name__}")
+    return findings
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    if isinstance(value, Between):
+        return pd.Interval(float(value.low), float(value.high), closed="both")
+    return value

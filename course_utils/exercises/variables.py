@@ -1,0 +1,115 @@
+"""Questions that are answered in a variable. A value and a choice have one fixed answer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from course_utils import Status
+from course_utils.exercises.exercise import Function, Mistake
+from course_utils.exercises.soundness import Unsound, require_data
+from course_utils.lab.answers import WHOLE, AnswerKey, Reading, Solution
+from course_utils.lab.parts import Part, Precision
+from course_utils.lab.values import Json, decode, encode
+
+
+@dataclass(kw_only=True)
+class VariableQuestion(ABC):
+    """`hints` are a nudge, the idea and the outline."""
+
+    hints: Sequence[str] = ()
+    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
+    other_ways: list[Callable[..., Any]] = field(default_factory=list, init=False)
+
+    def mistake(self, hint: str) -> Callable[[Function], Function]:
+        """Declare a wrong way to the answer, and what to say to a student who took it."""
+
+        def declare(function: Function) -> Function:
+            self.mistakes[function.__name__] = Mistake(hint, function)
+            return function
+
+        return declare
+
+    def also_right(self, function: Function) -> Function:
+        """Declare another defensible way, whose answer earns the points too."""
+        self.other_ways.append(function)
+        return function
+
+    @abstractmethod
+    def key(self, name: str) -> AnswerKey:
+        """The whole key, answers included. Raises Unsound if the declaration is."""
+
+    @property
+    def advice(self) -> dict[str, str]:
+        return {name: mistake.hint for name, mistake in self.mistakes.items()}
+
+
+@dataclass
+class Value(VariableQuestion):
+    """A number, text, Series or DataFrame, which `reference` computes from the lesson's data."""
+
+    reference: Callable[[], Any]
+    tolerance: float = 1e-6
+
+    def key(self, name: str) -> AnswerKey:
+        right = [{WHOLE: encode(way())} for way in (self.reference, *self.other_ways)]
+        require_data(right[0][WHOLE], f"the value of {name}")
+        mistakes = {title: {WHOLE: encode(m.function())} for title, m in self.mistakes.items()}
+        parts = {WHOLE: Part.shaped_like(decode(right[0][WHOLE]), [])}
+        solution = Solution(right, mistakes)
+        precision = Precision(self.tolerance, digits=3)
+        key = AnswerKey(name, parts, precision, list(self.hints), self.advice, solution)
+        require_sound(key, solution)
+        return key
+
+
+@dataclass
+class Choice(VariableQuestion):
+    """One option, or a set of all that apply. `wrong` says why each other option is wrong.
+
+    `missed` says, for a set, what to tell a student who leaves out one of the right options.
+    """
+
+    right: str | Collection[str]
+    wrong: Mapping[str, str]
+    missed: Mapping[str, str] = field(default_factory=dict)
+
+    def key(self, name: str) -> AnswerKey:
+        is_single = isinstance(self.right, str)
+        right = {self.right} if isinstance(self.right, str) else set(self.right)
+        if both := right & set(self.wrong):
+            raise Unsound(f"the option {min(both)} of {name} is both right and wrong")
+        # Sorted, so that their order gives nothing away.
+        options = sorted(right | set(self.wrong))
+        if len(options) < 2:
+            raise Unsound(f"{name} needs at least two options")
+        answer = self.right if is_single else frozenset(right)
+        parts = {WHOLE: Part.shaped_like(answer, options)}
+        solution = Solution([{WHOLE: encode(answer)}])
+        advice = {**self.wrong, **self.missed}
+        return AnswerKey(name, parts, Precision(0, 0), list(self.hints), advice, solution)
+
+
+def as_reading(key: AnswerKey, way: dict[str, Json]) -> Reading:
+    """What a student who took this way would hand in."""
+    values = {name: _middle(decode(value)) for name, value in way.items()}
+    return key.read(values.get(WHOLE, values))
+
+
+def require_sound(key: AnswerKey, solution: Solution) -> None:
+    """Each right way must pass, and each mistake lose points."""
+    for way in solution.right:
+        verdict = key.verdict(as_reading(key, way), solution)
+        if verdict.status is not Status.RIGHT:
+            raise Unsound(f"a right answer to {key.name} cannot be judged: {verdict.message}")
+    for name, way in solution.mistakes.items():
+        if key.credit(as_reading(key, way), solution) == 1:
+            raise Unsound(f"the mistake {name} passes as a right {key.name}")
+
+
+def _middle(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_middle, value))
+    return value.mid if isinstance(value, pd.Interval) else value

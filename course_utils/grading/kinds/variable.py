@@ -1,0 +1,90 @@
+"""An answer that is held in a variable. Only its value leaves the kernel, to be judged here."""
+
+from dataclasses import dataclass, replace
+
+from course_utils import Status
+from course_utils.course.marks import Mark
+from course_utils.files import digest
+from course_utils.grading.kinds.question import NOT_STARTED, Question
+from course_utils.lab.answers import AnswerKey, Reading, Solution
+from course_utils.lab.samples import ID_VARIABLE
+from course_utils.sandbox.watched import Stopped
+
+
+@dataclass(frozen=True)
+class Found:
+    """The variable at one moment, and the id by which the student had drawn their data."""
+
+    reading: Reading
+    seed: str = ""
+
+
+class JudgedVariable(Question):
+    """Read at its test cell, as a later cell may use the name for something else."""
+
+    def reach(self) -> None:
+        self.found = self._read()
+
+    def mark(self) -> Mark:
+        found = self._fullest()
+        key, reading = self._key, found.reading
+        solution = None if reading.is_blank else self._solution(found)
+        verdict = key.verdict(reading, solution)
+        credit = key.credit(reading, solution) if solution else 0
+        mark = Mark(round(self.item.points * credit, 2), **vars(verdict))
+        if key.populations and not reading.is_blank:
+            mark = replace(mark, seed=found.seed)
+            if not found.seed:
+                self.run.note(f"`{ID_VARIABLE}` is empty, so the demonstration data were used.")
+        if verdict.status is Status.RIGHT:
+            return mark
+        if reading.problems and (failure := self.answer_failure()):
+            message = f"Your answer's cell failed. {failure.kind}: {failure.message}"
+            mark = replace(mark, status=Status.ERROR, message=message, details=failure.line)
+            return replace(mark, cause=self.cause(self.answer_cell, failure))
+        return NOT_STARTED if reading.is_blank else replace(mark, signature=_signature(reading))
+
+    def context(self) -> str:
+        names = f"{self.item.variable}, {ID_VARIABLE}" if self._key.populations else self.item.name
+        return self.work.dependencies.of(names, besides=self.answer_cell).digest
+
+    @property
+    def _key(self) -> AnswerKey:
+        return self.work.answer_keys[self.item.variable]
+
+    def _fullest(self) -> Found:
+        """What is unfinished at the test may be finished further down."""
+        if not self.found.reading.problems:
+            return self.found
+        later = self._read()
+        result = self.run.result(self.answer_cell)
+        if later.reading.problems and result and result.failure and not result.was_stopped:
+            self.run.run(self.answer_cell)  # It may have needed a cell below it.
+            later = self._read()
+        return max(self.found, later, key=lambda found: len(found.reading.values))
+
+    def _read(self) -> Found:
+        try:
+            outcome, seed = self.run.scoring.read(self.item.variable)
+        except Stopped as stopped:
+            return Found(Reading({}, [f"Reading `{self.item.variable}` {stopped}."]))
+        if outcome.failure:
+            return Found(Reading({}, [f"`{self.item.variable}` is too large to be the answer."]))
+        return Found(self._key.read(outcome.value), seed)
+
+    def _solution(self, found: Found) -> Solution | None:
+        key = self._key
+        if key.populations is None:
+            return key.solution
+        investigation, data = self.work.investigations[key.name], key.populations.sample(found.seed)
+        quick = investigation.reference_solution(data)
+        return quick if key.credit(found.reading, quick) == 1 else investigation.solve(data)
+
+
+def _signature(reading: Reading) -> str:
+    """Alike for wrong answers that are alike, where they are short enough to tell."""
+    values = [
+        sorted(map(str, v)) if isinstance(v, frozenset) else v for v in reading.values.values()
+    ]
+    is_short = all(isinstance(value, str | float | bool | tuple | list) for value in values)
+    return digest(repr(values))[:12] if values and is_short else ""
