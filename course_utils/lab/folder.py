@@ -66,8 +66,8 @@ def key_for(function: object, namespace: dict[str, object]) -> Key | AnswerKey:
     """The key for a function or its name. `namespace` identifies lambdas and aliases."""
     known = keys()
     own_name = function if isinstance(function, str) else getattr(function, "__name__", "")
-    aliases = [name for name in known if callable(function) and namespace.get(name) is function]
-    for name in [own_name, *aliases]:
+    functions = [name for name, key in known.items() if isinstance(key, Key)]
+    for name in [own_name, *(name for name in functions if namespace.get(name) is function)]:
         if name in known:
             return known[name]
     raise MissingChecks(

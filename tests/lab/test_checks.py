@@ -97,7 +97,7 @@ def test_hints_come_one_at_a_time_and_stop_short_of_the_solution(capsys):
 
 @pytest.mark.parametrize(
     ("content", "advice"),
-    [(None, "same folder"), ("{", "damaged"), (json.dumps({"format": 3}), "newer")],
+    [(None, "same folder"), ("{", "damaged"), (json.dumps({"format": 4}), "newer")],
 )
 def test_a_bad_checks_file_is_explained(tmp_path, monkeypatch, capsys, content, advice):
     monkeypatch.setattr(folder, "START", tmp_path)
