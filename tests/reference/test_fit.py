@@ -5,6 +5,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from sklearn import metrics
 from statsmodels.tools import eval_measures
 
 from course_utils import reference
@@ -80,6 +81,13 @@ def test_measures_of_fit_match_statsmodels(rng, k):
     assert reference.tss(y) == pytest.approx(fit.centered_tss)
     assert reference.adjusted_r_squared(y, fit.fittedvalues, k) == pytest.approx(fit.rsquared_adj)
     assert reference.f_statistic(y, fit.fittedvalues, k) == pytest.approx(fit.fvalue)
+
+
+@given(generators)
+def test_measures_of_any_predictions_match_scikit_learn(rng):
+    y, y_hat = rng.normal(size=(2, 12))
+    assert reference.mse(y, y_hat) == pytest.approx(metrics.mean_squared_error(y, y_hat))
+    assert reference.r_squared(y, y_hat) == pytest.approx(metrics.r2_score(y, y_hat))
 
 
 @given(generators)

@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 
 from course_utils import reference
 from course_utils.lab import load
@@ -74,6 +77,32 @@ def test_zeros_left_tails_and_constants_are_not_candidates():
 def test_skewness_matches_scipy(rng):
     x = rng.lognormal(size=20)
     assert reference.skewness(x) == pytest.approx(stats.skew(x))
+
+
+@given(generators)
+def test_candidates_match_the_skewness_of_scipy(rng):
+    table = pd.DataFrame(rng.lognormal(0, 0.4, size=(20, 4)), columns=list("abcd"))
+    assert reference.log_candidates(table, 0.7) == set(table.columns[stats.skew(table) > 0.7])
+
+
+@given(generators)
+def test_a_formula_with_logged_columns_matches_scikit_learn(rng):
+    table = pd.DataFrame(rng.lognormal(size=(15, 3)), columns=["a", "b", "y"])
+    ours = reference.fit_formula(reference.log_columns(table, ["a"]), "y", ["log_a", "b"])
+    theirs = LinearRegression().fit(np.column_stack([np.log(table["a"]), table["b"]]), table["y"])
+    assert list(ours.params) == pytest.approx([theirs.intercept_, *theirs.coef_])
+
+
+@given(generators)
+def test_smeared_predictions_match_a_gamma_model_with_an_offset(rng):
+    log_y_hat, log_residuals = rng.normal(0, 0.5, size=(2, 15))
+    y = np.exp(log_y_hat + log_residuals)
+    gamma = sm.families.Gamma(sm.families.links.Log())
+    y_hat = sm.GLM(y, np.ones(15), gamma, offset=log_y_hat).fit(tol=1e-12).fittedvalues
+    factor = reference.smearing_factor(log_residuals)
+    assert factor * np.exp(log_y_hat) == pytest.approx(y_hat)
+    ours = reference.original_scale_r_squared(y, log_y_hat, factor)
+    assert ours == pytest.approx(r2_score(y, y_hat), abs=1e-6)
 
 
 @given(generators)
