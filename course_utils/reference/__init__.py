@@ -23,6 +23,13 @@ from course_utils.reference.bias_variance import (
     split_train_test,
     variance,
 )
+from course_utils.reference.causation import (
+    adjusted_effect,
+    drop_or_fill,
+    omitted_variable_bias,
+    run_experiment,
+    split_effect,
+)
 from course_utils.reference.collinearity import (
     backward_eliminate,
     best_subset,
@@ -104,6 +111,7 @@ from course_utils.reference.validation import (
 )
 
 __all__ = [
+    "adjusted_effect",
     "adjusted_r_squared",
     "appraise",
     "backward_eliminate",
@@ -122,6 +130,7 @@ __all__ = [
     "design_matrix",
     "doubling_effect",
     "drop_by_vif",
+    "drop_or_fill",
     "dummy_code",
     "f_statistic",
     "fit_formula",
@@ -143,6 +152,7 @@ __all__ = [
     "mse",
     "mss",
     "nested_f_test",
+    "omitted_variable_bias",
     "one_se_rule",
     "original_scale_r_squared",
     "out_of_fold_prices",
@@ -171,11 +181,13 @@ __all__ = [
     "rmse",
     "robust_standard_error",
     "rss",
+    "run_experiment",
     "skewness",
     "slope",
     "slope_at",
     "slope_standard_error",
     "smearing_factor",
+    "split_effect",
     "split_train_test",
     "standard_errors",
     "standardise_fold",
