@@ -25,6 +25,8 @@ c.Limits.upload_mb = 100
 c.Grading.allow_unconfined = False
 # Folders of data that notebooks read by an absolute path. Students' code can read all in them.
 c.Grading.shared_folders = []
+# True takes the points from every section headed "Going further", which leaves it as practice.
+c.Grading.core_only = False
 # True puts each written question's model answer and rubric in students' feedback.
 c.Grading.show_model_answers = False
 # False runs the lesson's own figures and tables for every student. Scores are the same.

@@ -16,8 +16,10 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator
 
 from course_utils.course.folder import Course
+from course_utils.course.items import find_items
 from course_utils.lab.samples import ID_VARIABLE
 from course_utils.notebooks.cells import Cell, parse
+from course_utils.notebooks.skeleton import Kind
 from course_utils.notebooks.syntax import syntax
 
 CONCEALING = (
@@ -51,6 +53,8 @@ def release_notebook(course: Course, path: Path) -> Released:
         notebook = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
     if notebook.metadata.get("kernelspec", {}).get("language", "python") != "python":
         raise ValueError("only Python notebooks can be graded")
+    if course.options.core_only:
+        _drop_further_points(notebook)
     resources = {
         "metadata": {"name": path.stem, "path": str(path.parent)},
         "nbgrader": {"student": ".", "assignment": path.parent.name, "notebook": path.stem},
@@ -82,6 +86,17 @@ def release_notebook(course: Course, path: Path) -> Released:
     }
     private = {cell.id: private[cell.id] for cell in cells if cell.id in private}
     return Released(cells, private, DEFAULT_METADATA | kept)
+
+
+def _drop_further_points(notebook: Any) -> None:
+    """Before the steps, since a cell's checksum covers its points."""
+    MetadataValidator().validate_nb(notebook)
+    cells = parse(nbformat.v4.writes(notebook).encode())
+    items = find_items("", cells, lambda cell: (Kind.TEST, ""))
+    further = {item.grade_id for item in items if not item.is_core}
+    for node, cell in zip(notebook.cells, cells, strict=True):
+        if cell.grade_id in further:
+            node.metadata.nbgrader.points = 0
 
 
 def _steps(course: Course) -> list[Any]:

@@ -29,6 +29,7 @@ class Options:
     """Set as `c.Grading.<name>` in nbgrader_config.py, which describes each."""
 
     allow_unconfined: bool = False
+    core_only: bool = False
     skip_display_cells: bool = True
     fork_kernels: bool = True
     show_model_answers: bool = False

@@ -20,6 +20,7 @@ MARKED = """
     SELECT cell_id FROM grade WHERE coalesce(manual_score, extra_credit) NOT NULL
     UNION SELECT cell_id FROM comment WHERE manual_comment != ''
 """
+DROPPED = "SELECT key FROM course_entry, json_each(entry, '$.dropped') WHERE lab = ?"
 
 
 def add_assignment(course: Course, gradebook: Gradebook, name: str) -> str:
@@ -47,6 +48,8 @@ def _remove_the_rest(
 ) -> None:
     gone = [row for row in gradebook.run(CELLS, lab.name) if row["id"] not in kept]
     marked = {row["cell_id"] for row in gradebook.run(MARKED)} if gone else set()
+    dropped = {row["key"] for row in gradebook.run(DROPPED, lab.name)} if gone else set()
+    marked |= {row["id"] for row in gone if f"{row['notebook']}/{row['name']}" in dropped}
     for row in gone:
         if row["id"] in marked and not discard_marks:
             raise CourseError(

@@ -30,7 +30,8 @@ class Entry:
     `grader` names the grader that last ran it, and `rescored` has the scores on which that one
     disagreed with `marks`. `policy_penalty` is the penalty that we last wrote for nbgrader, so
     any other value there is a person's. One that nbgrader's own run of the policy gave stands
-    while the work is as late as it was then, which is `imported_lateness` seconds.
+    while the work is as late as it was then, which is `imported_lateness` seconds. `dropped` has,
+    by item key, what a person had given to a question before it lost its points.
     """
 
     edition: int
@@ -45,6 +46,7 @@ class Entry:
     policy_penalty: float | None = None
     imported_lateness: float | None = None
     held_penalty: HeldPenalty | None = None
+    dropped: dict[str, "Grade"] = field(default_factory=dict)
 
     @property
     def work(self) -> str:
@@ -61,6 +63,7 @@ class Entry:
             for key, seen in data["seen"].items()
         }
         data["held_penalty"] = data["held_penalty"] and HeldPenalty(**data["held_penalty"])
+        data["dropped"] = {key: Grade(**row) for key, row in data.get("dropped", {}).items()}
         return cls(**data)
 
 

@@ -94,7 +94,7 @@ def write_hand_mark(gradebook: Gradebook, answer: Answer, mark: HandMark, marker
     item, entry, earlier = answer.item, answer.stored.entry, answer.marking
     assert entry is not None
     score = answer.points_for(mark)
-    is_unmarked = score is None and answer.grade.auto_score is None
+    is_unmarked = score is None and answer.grade.auto_score is None and item.points > 0
     has_new_lines = bool(mark.judged and unjudged(mark.judged, answer.rubric))
     place = (answer.lab, answer.student, item.notebook)
     update_row(

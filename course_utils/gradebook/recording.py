@@ -8,6 +8,7 @@ from course_utils.course.submissions import NotGradable, Upload
 from course_utils.files import valid_text
 from course_utils.gradebook.assignments import CELLS
 from course_utils.gradebook.connection import Gradebook, stored_time
+from course_utils.gradebook.dropping import put_back, set_aside
 from course_utils.gradebook.editions import Edition
 from course_utils.gradebook.entries import (
     Entry,
@@ -36,6 +37,7 @@ class Recorder:
         """Store an assessment, all or nothing. With `retry`, the next run grades it again."""
         with self.gradebook.transaction():
             stored = read_stored(self.gradebook, self.lab.name, student)[student]
+            put_back(self.gradebook, self.lab, student, stored)
             earlier = stored.entry or Entry(self.edition.id, fingerprint="")
             is_late = upload.marked_late
             entry = Entry(
@@ -63,6 +65,8 @@ class Recorder:
             save_entry(self.gradebook, self.lab.name, student, entry)
             if stored.markings:
                 rescore(self.gradebook, self.edition.id, self.lab, self.edition.rubrics, student)
+            if entry.seen:
+                set_aside(self.gradebook, self.lab, student)
 
     def compare(self, student: str, found: Assessment) -> None:
         """Note where this grader disagrees with the scores that stand, and change none of them."""
@@ -115,6 +119,7 @@ class Recorder:
             for item in self.lab.items
             if marks[item.key].status is Status.NOT_STARTED and not marks[item.key].answer
         }
+        counted = {item.key for item in self.lab.items if item.points}
         copies = {
             notebook: self._copy_id(submission, notebook)
             for notebook in {cell["notebook_id"] for cell in self.cells}
@@ -128,7 +133,7 @@ class Recorder:
                 key = f"{cell['notebook']}/{cell['name']}"
                 score = marks[key].score
                 is_unmarked = score is None and stored.grades.get(key, Grade()).manual_score is None
-                waits = is_unmarked or key in entry.seen
+                waits = (is_unmarked and key in counted) or key in entry.seen
                 self.gradebook.put("grade", place, auto_score=score, needs_manual_grade=waits)
 
     def _copy_id(self, submission: str, notebook: str) -> str:

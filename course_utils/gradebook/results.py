@@ -90,6 +90,9 @@ def _score(item: Item, mark: Mark, stored: Stored, rubric: list[RubricLine]) -> 
     comment = "" if outlived else stored.comment_on(item)
     if outlived and outlived.points and not item.points:
         return Score(item, mark, 0, comment)  # Taking a question's points away drops it.
+    entry = stored.entry
+    if entry and item.key in entry.dropped.keys() & entry.seen.keys() and not grade.is_by_hand:
+        return Score(item, mark, 0)
     points = mark.score if grade.manual_score is None else grade.manual_score
     if points is None and not item.points:
         points = 0

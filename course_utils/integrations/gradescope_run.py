@@ -45,6 +45,9 @@ def _results(lab: Lab, found: Assessment) -> dict[str, Any]:
 
 def _test(item: Item, mark: Mark) -> dict[str, Any]:
     test = {"name": item.title, "output_format": "text"}
+    if not item.points:
+        # With neither a score nor a status, Gradescope shows it as neither passed nor failed.
+        return test | {"output": _paragraphs("Not counted.", mark.message, mark.details)}
     if item.kind is Kind.MANUAL:
         waiting = f"To be marked by hand, out of {item.points:g}."
         return test | {"output": _paragraphs(waiting, mark.answer or mark.message)}

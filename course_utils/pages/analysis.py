@@ -75,6 +75,10 @@ class Answers:
         return [min(points, self.item.points) for points in earned if points is not None]
 
     @property
+    def counts(self) -> bool:
+        return bool(self.item.points) or any(score.points for score in self.scores.values())
+
+    @property
     def is_marked(self) -> bool:
         """Blanks score 0 at once, so the mean of a partly marked item would be too low."""
         return not self.outcomes[Credit.WAITING]
@@ -117,10 +121,12 @@ class Analysis:
 
     def __init__(self, lab: Lab, results: list[Result]) -> None:
         self.graded = [r for r in results if r.scores and _marking(r.items) == _marking(lab.items)]
-        self.answers = [
+        every = [
             Answers(item, {result.student: result.scores[column] for result in self.graded})
             for column, item in enumerate(lab.items)
         ]
+        # On a question with no points, a blank would count as full marks.
+        self.answers = [answers for answers in every if answers.counts] or every
         # Totals can be compared only on the items that have been marked for everyone.
         self.marked = [answers for answers in self.answers if answers.is_marked]
         self.out_of = sum(answers.item.points for answers in self.marked)
