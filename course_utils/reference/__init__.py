@@ -41,6 +41,14 @@ from course_utils.reference.collinearity import (
     train_test_rmse,
     vif,
 )
+from course_utils.reference.columns import (
+    column_sds,
+    deviations,
+    value_at_largest,
+    weighted_sums,
+    with_column,
+    z_scores,
+)
 from course_utils.reference.fit import (
     adjusted_r_squared,
     f_statistic,
@@ -120,6 +128,7 @@ __all__ = [
     "bias_squared",
     "bootstrap_coefficients",
     "coefficient_p_values",
+    "column_sds",
     "condition_number",
     "confidence_intervals",
     "cooks_distance",
@@ -128,6 +137,7 @@ __all__ = [
     "cv_summary",
     "cv_with_selection",
     "design_matrix",
+    "deviations",
     "doubling_effect",
     "drop_by_vif",
     "drop_or_fill",
@@ -194,7 +204,11 @@ __all__ = [
     "train_test_rmse",
     "tss",
     "unscaled_covariance",
+    "value_at_largest",
     "variance",
     "vif",
     "weighted_slope",
+    "weighted_sums",
+    "with_column",
+    "z_scores",
 ]

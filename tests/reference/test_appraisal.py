@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from course_utils import reference
 from course_utils.lab import load
@@ -30,6 +32,14 @@ def test_price_intervals_are_the_textbook_ones_exponentiated(rng):
     price, low, high = reference.price_intervals(FORMULA, train, new, level).loc[new.index[0]]
     assert np.log([low, high]) == pytest.approx(limits)
     assert price == pytest.approx(np.sqrt(low * high))
+
+
+@given(generators)
+def test_out_of_fold_prices_match_scikit_learn(rng):
+    sales, folds = made_up_sales(rng, 16), rng.permutation(16) % 2
+    X, y = sales[["gr_liv_area", "age"]], np.log(sales["sale_price"])
+    logs = cross_val_predict(LinearRegression(), X, y, cv=PredefinedSplit(folds))
+    assert list(reference.out_of_fold_prices(FORMULA, sales, folds)) == pytest.approx(np.exp(logs))
 
 
 def test_one_house_a_fold_agrees_with_the_leverage_shortcut():

@@ -71,6 +71,7 @@ def test_an_ill_conditioned_polynomial_is_recovered(noise):
 def test_the_fit_matches_statsmodels(rng, k):
     X, y = rng.normal(size=(20, k)), rng.normal(size=20)
     fit = sm.OLS(y, sm.add_constant(X)).fit()
+    assert reference.design_matrix(X) == pytest.approx(fit.model.exog)
     coefficients = reference.fit_ols(X, y)
     assert coefficients == pytest.approx(fit.params)
     y_hat = reference.predict_many(X, coefficients)
@@ -81,7 +82,11 @@ def test_the_fit_matches_statsmodels(rng, k):
 def test_one_predictor_gives_the_line(rng):
     x, y = rng.normal(size=(2, 20))
     b1 = reference.slope(x, y)
-    assert reference.fit_ols(x, y) == pytest.approx([reference.intercept(x, y, b1), b1])
+    b0 = reference.intercept(x, y, b1)
+    fit = sm.OLS(y, sm.add_constant(x)).fit()
+    assert [b0, b1] == pytest.approx(fit.params)
+    assert reference.fit_ols(x, y) == pytest.approx(fit.params)
+    assert reference.predict(x, b0, b1) == pytest.approx(fit.fittedvalues)
 
 
 @given(generators)
@@ -91,10 +96,12 @@ def test_a_change_of_units_only_rescales_the_slopes(rng):
     assert rescaled == pytest.approx(reference.fit_ols(X, y))
 
 
-def test_predict_mass_keeps_the_rows_that_statsmodels_keeps():
+@given(generators)
+def test_predict_mass_keeps_the_rows_that_statsmodels_keeps(rng):
     penguins = load("penguins")
-    fit = smf.ols("body_mass_g ~ flipper_length_mm + bill_length_mm", penguins).fit()
     new = penguins.tail()
+    penguins = penguins.mask(rng.random(penguins.shape) < 0.1)
+    fit = smf.ols("body_mass_g ~ flipper_length_mm + bill_length_mm", penguins).fit()
     pd.testing.assert_series_equal(reference.predict_mass(penguins, new), fit.predict(new))
 
 

@@ -17,10 +17,3 @@ def predict_many(X, coefficients):
 
 def fit_ols(X, y):
     return np.linalg.lstsq(design_matrix(X), y)[0]
-
-
-def predict_mass(train, new):
-    columns = ["flipper_length_mm", "bill_length_mm"]
-    known = train.dropna(subset=[*columns, "body_mass_g"])
-    coefficients = fit_ols(known[columns].to_numpy(), known["body_mass_g"].to_numpy())
-    return predict_many(new[columns].to_numpy(), coefficients)

@@ -184,7 +184,7 @@ intercept = Exercise(
     hints=[
         "You know the slope, and one point that the line must pass through.",
         "Start at the point of means, and follow the line back to where `x` is zero.",
-        "Multiply the mean of `x` by the slope, and take that away from the mean of `y`.",
+        "Multiply the mean of `x` by the slope, and subtract that from the mean of `y`.",
     ],
 )
 
@@ -284,7 +284,7 @@ def ones_last(X: Array) -> Array:
 
 
 @design_matrix.mistake(
-    "Your new column holds zeros, which would wipe the intercept out. What must multiply it to "
+    "Your new column holds zeros, which would remove the intercept. What must multiply it to "
     "leave it unchanged?"
 )
 def column_of_zeros(X: Array) -> Array:
@@ -313,7 +313,7 @@ predict_many = Exercise(
     },
     hints=[
         "There is one more coefficient than `X` has columns. Which is the extra one?",
-        "Once the ones are in front, each row lines up with the coefficients. A matrix product "
+        "Once the ones are in front, each row has an entry for each coefficient. A matrix product "
         "multiplies them in pairs and adds up each row.",
         "Build the design matrix from `X`, and take its matrix product with the coefficients.",
     ],
@@ -335,7 +335,7 @@ def slopes_only(X: Array, coefficients: Array) -> Array:
 
 @predict_many.mistake(
     "The shapes do not match. The matrix goes on the left of `@`, with a column for each "
-    "coefficient. `X` alone is one short: which matrix has a column for the intercept?"
+    "coefficient. `X` alone has too few: which matrix has a column for the intercept?"
 )
 def no_column_of_ones(X: Array, coefficients: Array) -> Array:
     return X @ coefficients

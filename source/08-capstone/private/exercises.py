@@ -193,7 +193,7 @@ def counts_the_new_labels(labels: pd.Series, train_labels: pd.Series, min_count:
 
 
 @pool_rare.mistake(
-    "A label that the training set lacks slipped through. It has a count of zero, but "
+    "A label that the training set lacks was not pooled. It has a count of zero, but "
     "`value_counts` does not list it. Decide by which labels are common."
 )
 def keeps_unseen_labels(labels: pd.Series, train_labels: pd.Series, min_count: int) -> pd.Series:
@@ -251,7 +251,7 @@ def returns_log_prices(formula: str, houses: pd.DataFrame, folds: Array) -> Arra
 
 
 @out_of_fold_prices.mistake(
-    "The right prices, but listed fold by fold, so they no longer line up with the houses. Put "
+    "The right prices, but listed fold by fold, so they no longer match the houses' order. Put "
     "each one back in its own row."
 )
 def listed_by_fold(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
@@ -354,8 +354,8 @@ appraise = Exercise(
     hints=[
         "You have written every step. Prepare both tables in the same way, then ask for intervals. "
         "An error about expected levels means that `new` has a category that the fit never saw.",
-        "A large error or wide intervals call for more information: what would a buyer ask about, "
-        "besides size, age and location? Low coverage calls for a look at the kind of interval.",
+        "A large error or wide intervals need more information: what would a buyer ask about, "
+        "besides size, age and location? If coverage is low, check the kind of interval.",
         "Add features to both tables. Pool the neighbourhoods in both, by the counts in the "
         "original `train`. Model log price on size, age, neighbourhood, condition, basement, "
         "garage and lot, and return 90% prediction intervals in dollars.",
@@ -422,14 +422,14 @@ def inverted_ratio(results: pd.DataFrame) -> pd.DataFrame:
     return by_place(results, results["sale_price"] / results["price"], is_covered(results))
 
 
-@ratio_study.mistake("That is the mean ratio, which one odd sale can drag about. Use the median.")
+@ratio_study.mistake("That is the mean ratio, which one odd sale can change a lot. Use the median.")
 def mean_ratio(results: pd.DataFrame) -> pd.DataFrame:
     return by_place(results, results["price"] / results["sale_price"], is_covered(results), "mean")
 
 
 @ratio_study.mistake(
     "You asked whether the appraisal is inside its own interval, and it always is. Which price "
-    "was the interval meant to catch?"
+    "was the interval meant to contain?"
 )
 def covers_the_appraisal(results: pd.DataFrame) -> pd.DataFrame:
     covered = results["price"].between(results["low"], results["high"])
