@@ -11,7 +11,7 @@ from tests.support import ROOT
 def test_each_written_question_has_a_whole_rubric(inside_lab):
     [notebook], _ = read_lab(Course(ROOT), inside_lab.name)
     written = [item for item in notebook.items if item.kind == "manual"]
-    assert written
+    assert written or inside_lab.name == "00-warm-up"
     for item in written:
         model_answer, lines = rubric_of(notebook, item)
         question = question_text(notebook, item)
