@@ -54,7 +54,7 @@ tss = Exercise(
     example=FIVE_CARS[:1],
     cases={"ordinary": lambda rng: training_predictions(rng)[:1]},
     hints=[
-        "With no predictors to go on, what would you guess for every car?",
+        "With no predictors, what would you guess for every car?",
         "TSS is the RSS of that one guess, the mean of `y`.",
         "Subtract the mean of `y` from each value, square the differences, and add them up.",
     ],
@@ -84,7 +84,7 @@ mss = Exercise(
     example=FIVE_CARS,
     cases=BOTH_KINDS,
     hints=[
-        "Look at the middle panel of the figure. What is at the two ends of each bar?",
+        "Look at the middle panel of the lab's first figure. What does each bar join?",
         "`y` is needed for one thing only: its mean.",
         "Subtract the mean of `y` from each prediction, square the differences, and add them up.",
     ],
@@ -132,7 +132,7 @@ r_squared = Exercise(
     example=FIVE_CARS,
     cases={**BOTH_KINDS, "predictions worse than the mean": worse_than_the_mean},
     hints=[
-        "R² compares two squared errors: your model's and the null model's.",
+        "R² compares two squared errors: your model's and the mean-only model's.",
         "The lesson gives two forms. Only the first holds for any predictions.",
         "Divide RSS by the TSS of `y` to get the share that is left, and take that away from 1.",
     ],
@@ -140,7 +140,7 @@ r_squared = Exercise(
 
 
 @r_squared.mistake(
-    "That is the squared correlation, which forgives predictions for being shifted or stretched. "
+    "That is the squared correlation, which does not notice shifted or stretched predictions. "
     "It need not equal R² on new data. Compare the sizes of the errors instead."
 )
 def squared_correlation(y: Array, y_hat: Array) -> float:
@@ -164,7 +164,7 @@ def clipped_at_zero(y: Array, y_hat: Array) -> float:
 
 
 @r_squared.mistake(
-    "You used MSS / TSS, which relies on TSS = MSS + RSS. On new data that fails, and wild "
+    "You used MSS / TSS, which relies on TSS = MSS + RSS. On new data that fails, and very bad "
     "predictions would score well. Use the form that looks at the errors."
 )
 def mss_over_tss(y: Array, y_hat: Array) -> float:
@@ -184,7 +184,7 @@ mse = Exercise(
     cases=BOTH_KINDS,
     hints=[
         "Read the name backwards: error, squared, mean.",
-        "It is RSS, shared out equally among the rows.",
+        "It is RSS, shared equally among the rows.",
         "Square each residual, and take the plain mean of the squares.",
     ],
 )
@@ -238,8 +238,8 @@ def divides_outside_the_root(y: Array, y_hat: Array) -> float:
 
 
 @rmse.mistake(
-    "That is the standard deviation of the residuals. It removes their mean, so it overlooks "
-    "predictions that all run high or low. RMSE measures the residuals from zero."
+    "That is the standard deviation of the residuals. It removes their mean, so it ignores "
+    "predictions that are all too high or low. RMSE measures the residuals from zero."
 )
 def spread_of_residuals(y: Array, y_hat: Array) -> float:
     return float(np.std(y - y_hat))
@@ -313,7 +313,7 @@ def assumes_one_predictor(y: Array, y_hat: Array, k: int) -> float:
 
 
 @residual_standard_error.mistake(
-    "Your result is zero but for rounding, as happens when least-squares residuals are added up "
+    "Your result is zero apart from rounding, as happens when least-squares residuals are added up "
     "as they are. The numerator is a sum of squares."
 )
 def sums_plain_residuals(y: Array, y_hat: Array, k: int) -> float:
@@ -344,7 +344,7 @@ adjusted_r_squared = Exercise(
 
 
 @adjusted_r_squared.mistake(
-    "That is the plain R². If both sums have the same divisor, or none, nothing is charged for "
+    "That is the plain R². If both sums have the same divisor, or none, there is no penalty for "
     "the predictors. Each has its own degrees of freedom."
 )
 def not_adjusted(y: Array, y_hat: Array, k: int) -> float:
@@ -403,11 +403,11 @@ fit_statistics = Exercise(
     },
     rule="labelled",
     hints=[
-        "Fit the model as the start of the lab did. Then go by what each attribute means, not by "
+        "Fit the model as the start of the lab did. Then use what each attribute means, not by "
         "what its name suggests.",
-        "Three of the five are attributes as they stand. The other two are square roots of RSS "
+        "Three of the five are attributes with no change. The other two are square roots of RSS "
         "over a divisor, and their divisors differ.",
-        "Add the constant and fit. Read off the two sums of squares and R². For the RMSE, share "
+        "Add the constant and fit. Read the two sums of squares and R². For the RMSE, share "
         "RSS among all of the rows; for σ̂, among the residual degrees of freedom.",
     ],
 )

@@ -227,7 +227,7 @@ def ignores_the_sign(data: pd.DataFrame, threshold: float) -> list[str]:
 
 
 @log_candidates.mistake(
-    "You ruled out negative values but let a zero through. Zero has no logarithm either."
+    "You excluded negative values but allowed a zero. Zero has no logarithm either."
 )
 def allows_zero(data: pd.DataFrame, threshold: float) -> list[str]:
     return [name for name in data if data[name].min() >= 0 and skew(data[name]) > threshold]
@@ -239,7 +239,7 @@ def fixed_threshold(data: pd.DataFrame, threshold: float) -> list[str]:
 
 
 @log_candidates.mistake(
-    "You ruled out zeros but let negative values through. If you used `all`, compare the values "
+    "You excluded zeros but allowed negative values. If you used `all`, compare the values "
     "with zero before you call it."
 )
 def allows_negatives(data: pd.DataFrame, threshold: float) -> list[str]:
@@ -394,15 +394,15 @@ def returns_a_fraction(beta: float, change: float) -> float:
 
 
 @percent_effect.mistake(
-    "You found the percentage for one unit and multiplied it up. Percentages compound, like "
-    "interest, so find the whole change in ln y before you undo the log."
+    "You found the percentage for one unit and multiplied it by the change. Percentages "
+    "compound, so find the whole change in ln y before you undo the log."
 )
 def does_not_compound(beta: float, change: float) -> float:
     return 100 * (np.exp(beta) - 1) * change
 
 
 @percent_effect.mistake(
-    "You took 1 away after multiplying by 100. Check your brackets: the 1 comes off the factor."
+    "You took 1 away after multiplying by 100. Check your brackets: subtract 1 from the factor."
 )
 def subtracts_one_last(beta: float, change: float) -> float:
     return 100 * np.exp(beta * change) - 1
@@ -465,7 +465,7 @@ original_scale_r_squared = Exercise(
     },
     hints=[
         "Before you compare them, the predictions must be in the same units as `y`.",
-        "Undo the log, then apply the factor. From there on it is the usual R².",
+        "Undo the log, then apply the factor. After that it is the usual R².",
         "Multiply the exponentiated predictions by `factor`. Find RSS from them and TSS from `y` "
         "alone, and subtract the ratio from 1.",
     ],
