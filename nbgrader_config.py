@@ -29,7 +29,7 @@ c.Grading.shared_folders = []
 c.Grading.core_only = False
 # True puts each written question's model answer and rubric in students' feedback.
 c.Grading.show_model_answers = False
-# False runs the lesson's own figures and tables for every student. Scores are the same.
+# False runs every cell, and not just the code that marks depend on. Scores are the same.
 c.Grading.skip_display_cells = True
 # False starts each kernel from nothing, as on macOS and Windows. Scores are the same.
 c.Grading.fork_kernels = True

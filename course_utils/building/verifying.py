@@ -17,7 +17,6 @@ from course_utils.grading.assessing import Assessor
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell, serialise
-from course_utils.notebooks.planning import idle_cells
 from course_utils.notebooks.skeleton import Kind
 
 # How many made-up ids an investigation is tried with.
@@ -30,12 +29,6 @@ def faults(course: Course, lab: Lab) -> Iterator[str]:
         yield f"nbgrader's own commands would release {PRIVATE}/; run `course update` to stop them"
     yield from leaks(lab)
     yield from withheld_rows(course.source / lab.name)
-    for notebook in lab.notebooks:
-        cells = notebook.solved()
-        idle = idle_cells(cells, own=())
-        for cell in cells:
-            if cell.is_display_only and cell.kind == "code" and cell.id not in idle:
-                yield f"cell {cell.id} is tagged display-only, but other cells use what it defines"
     yield from _rejected_right_answers(course, lab)
     yield from _unsound_investigations(course, lab)
 

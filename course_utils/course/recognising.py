@@ -81,7 +81,7 @@ class Recogniser:
         for name, data in upload.files.items():
             if is_notebook(name) or b'"cell_type"' in data[:2000]:
                 try:
-                    cells = parse(data)
+                    cells = parse(data, with_outputs=True)
                     found[self.identify(name, cells).name].append(Copy(name, cells))
                 except Unreadable as error:
                     problems += [f"{name} {error}."] if is_notebook(name) else []

@@ -9,6 +9,7 @@ from course_utils.course.marks import Assessment
 from course_utils.course.recognising import Copy, Recogniser
 from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
 from course_utils.exercises.hidden import declared_by
+from course_utils.grading.demands import everything, may_miss_skipped_code, what_marks_need
 from course_utils.grading.judging import judge_notebook, judged_notebook
 from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
@@ -56,10 +57,10 @@ class Assessor:
         not_work = {*EXCHANGE_FILES, RECEIPT_FILE, *(copy.name for copy in copies.values())}
         extras = {name: data for name, data in upload.files.items() if name not in not_work}
 
-        repaired, folders = {}, {}
+        repaired = {}
         for skeleton in self.lab.notebooks:
-            copy = copies.get(skeleton.name, Copy("", skeleton.cells))
-            folders[skeleton.name] = folder = PurePosixPath(copy.name).parent
+            copy = copies.setdefault(skeleton.name, Copy("", skeleton.cells))
+            folder = PurePosixPath(copy.name).parent
             repaired[skeleton.name] = repair(skeleton, attach_pictures(copy.cells, extras, folder))
         # A test may open its own notebook, or run another of the lab's.
         notebooks = {
@@ -69,27 +70,42 @@ class Assessor:
         given = self.files | notebooks
         written: dict[str, bytes] = {}
         for skeleton in self.lab.notebooks:
-            folder = folders[skeleton.name]
+            copy = copies[skeleton.name]
+            folder = PurePosixPath(copy.name).parent
             placed = {str(folder / name): data for name, data in given.items()}
             own = self._without_clashes(extras, placed, folder)
             scratch = Scratch(_overlaid(placed | own, written), str(folder))
-            work = self._work(skeleton, repaired[skeleton.name], scratch, own)
-            with contextlib.closing(work.run):
-                judge_notebook(work, self.course.options.skip_display_cells)
-                # As in nbgrader, a notebook can read what the ones before it wrote.
-                if skeleton is not self.lab.notebooks[-1]:
-                    written = _overlaid(written, work.run.written())
+            work, passed_on = self._judge(skeleton, repaired[skeleton.name], scratch, own)
+            written = _overlaid(written, passed_on)
             assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
             assessment.notes += work.run.notes
-            assessment.notebooks[skeleton.name] = judged_notebook(work, assessment.notes)
+            assessment.notebooks[skeleton.name] = judged_notebook(
+                work, copy.cells, assessment.notes
+            )
         return assessment
 
-    def _work(
+    def _judge(
         self, skeleton: Skeleton, repaired: Repaired, scratch: Scratch, own: dict[str, bytes]
-    ) -> Work:
+    ) -> tuple[Work, dict[str, bytes]]:
+        """The marked work, and the files that it wrote, which later notebooks can read."""
+        is_last = skeleton is self.lab.notebooks[-1]
+        plans = [everything(repaired)]
+        if self.course.options.skip_display_cells:
+            plans.insert(0, what_marks_need(skeleton, repaired, is_last))
+        for sources in plans:
+            run = NotebookRun(skeleton, repaired, sources, self.sandbox, scratch)
+            with contextlib.closing(run):
+                judge_notebook(work := self._work(run, repaired, own))
+                written = {} if is_last else run.written()
+            if not may_miss_skipped_code(work):
+                break
+        return work, written
+
+    def _work(self, run: NotebookRun, repaired: Repaired, own: dict[str, bytes]) -> Work:
+        skeleton = run.skeleton
         return Work(
             repaired,
-            NotebookRun(skeleton, repaired, self.sandbox, scratch),
+            run,
             Dependencies(repaired, skeleton.cells, own),
             self.keys,
             self.answer_keys,

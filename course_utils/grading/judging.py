@@ -1,6 +1,7 @@
 """Judging one notebook: run it from top to bottom, then give each item its mark in turn."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from course_utils import Status
@@ -9,15 +10,21 @@ from course_utils.files import PACKAGE
 from course_utils.grading.kinds import KINDS
 from course_utils.grading.kinds.question import Question, Work
 from course_utils.notebooks.cells import Cell, serialise, with_pictures
-from course_utils.notebooks.planning import idle_cells
 from course_utils.notebooks.syntax import syntax
-from course_utils.sandbox.outputs import Output, display_output, error_output, result_output
+from course_utils.sandbox.limits import MEGABYTE
+from course_utils.sandbox.outputs import (
+    Output,
+    display_output,
+    error_output,
+    result_output,
+    saved_outputs,
+)
 
 
-def judge_notebook(work: Work, skip_display_cells: bool) -> None:
+def judge_notebook(work: Work) -> None:
     """Fill in `work.marks`."""
     questions = {item.grade_id: KINDS[item.kind](item, work) for item in work.run.skeleton.items}
-    _run_cells(work, questions, skip_display_cells)
+    _run_cells(work, questions)
     for question in questions.values():
         cell = question.answer_cell
         is_answered = cell.is_answer and cell.id in work.repaired.own
@@ -27,27 +34,36 @@ def judge_notebook(work: Work, skip_display_cells: bool) -> None:
     _note_missing_libraries(work)
 
 
-def judged_notebook(work: Work, notes: list[str]) -> str:
-    """The executed notebook, with its hidden tests, for the formgrader."""
+def judged_notebook(work: Work, submitted: list[Cell], notes: list[str]) -> str:
+    """The executed notebook for markers, with its hidden tests and the outputs that were saved."""
     skeleton = work.run.skeleton
+    saved = defaultdict(list)
+    for cell in submitted:
+        saved[cell.fingerprint].append(cell.outputs)
     marks = {item.grade_id: mark for item, mark in work.marks.items()}
+    room = work.run.limits.output_mb * MEGABYTE
     cells = []
     for cell in work.repaired.cells:
         source, outputs = cell.source, work.run.outputs.get(cell.id, [])
         if cell.is_test:
             source = skeleton.private.get(cell.id, source)
             outputs = _score_outputs(marks[cell.grade_id], outputs)
+        elif cell.kind == "code" and work.run.sources.get(cell.id) != source:
+            # Markers have the lesson's own figures beside the question already.
+            is_shown = cell.id in work.repaired.own or not cell.is_display_only
+            copies = saved[cell.fingerprint]
+            errors = [output for output in outputs if output["output_type"] == "error"]
+            outputs = saved_outputs(copies.pop(0) if copies and is_shown else [], room) + errors
         cells.append(replace(cell, source=source, outputs=outputs))
     return serialise(cells, skeleton.metadata | {"grading_notes": notes})
 
 
-def _run_cells(work: Work, questions: dict[str, Question], skip_display_cells: bool) -> None:
+def _run_cells(work: Work, questions: dict[str, Question]) -> None:
     run, repaired = work.run, work.repaired
-    idle = idle_cells(repaired.cells, repaired.own) if skip_display_cells else set()
-    code = [cell for cell in repaired.running_order if cell.kind == "code" and cell.id not in idle]
+    code = [cell for cell in repaired.running_order if cell.kind == "code"]
     if repaired.was_reordered:
         # In the student's order, a cell could use an import that is now further down.
-        own = (syntax(cell.source) for cell in code if cell.id in repaired.own)
+        own = (syntax(run.sources.get(cell.id, "")) for cell in code if cell.id in repaired.own)
         run.define([line for cell in own for line in cell.definitions])
     for cell in code:
         if question := questions.get(cell.grade_id):

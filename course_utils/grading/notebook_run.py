@@ -1,6 +1,7 @@
 """One pass down a repaired notebook, and the kernels in which any moment of it can be revisited."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 
 from course_utils.grading.running import Runner
@@ -35,8 +36,15 @@ class NotebookRun:
     """
 
     def __init__(
-        self, skeleton: Skeleton, repaired: Repaired, sandbox: Sandbox, scratch: Scratch
+        self,
+        skeleton: Skeleton,
+        repaired: Repaired,
+        sources: Mapping[str, str],
+        sandbox: Sandbox,
+        scratch: Scratch,
     ) -> None:
+        # By cell id, as much of each cell as is to be run.
+        self.sources = sources
         self.skeleton, self.own, self.limits = skeleton, repaired.own, sandbox.limits
         self.functions = [item.function for item in skeleton.items if item.function]
         self.scoring = Runner(sandbox, scratch, self.functions)
@@ -63,6 +71,9 @@ class NotebookRun:
 
     def run(self, cell: Cell) -> None:
         """Run a cell, and if it fails, as much of it as later cells may need."""
+        if cell.id not in self.sources:
+            return
+        cell = replace(cell, source=self.sources[cell.id])
         code, is_own = syntax(cell.source), cell.id in self.own
         if self.scoring.time_used > 1 and is_own and not cell.is_answer:
             self.note(

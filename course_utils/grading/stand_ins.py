@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from course_utils.grading.running import Runner
-from course_utils.notebooks.planning import idle_cells
+from course_utils.notebooks.planning import Demand, plan
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, Step
@@ -28,12 +28,8 @@ class ModelAnswers:
         tests = {item.grade_id for item in self._skeleton.items if item.function in parameters}
         cells = self._skeleton.solved()
         end = max(position for position, cell in enumerate(cells) if cell.grade_id in tests)
-        idle = idle_cells(cells, own=())
-        steps = [
-            Step(cell.source)
-            for cell in cells[:end]
-            if cell.kind == "code" and not cell.is_test and cell.id not in idle
-        ]
+        code = [cell for cell in cells[:end] if not cell.is_test]
+        steps = list(map(Step, plan(code, (), Demand({}, parameters)).values()))
         return Session(Runner(self._sandbox, self._scratch, []), steps, parameters)
 
 

@@ -1,8 +1,6 @@
 """A graded notebook's own cells and their outputs, as HTML that can run nothing."""
 
-import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import nh3
@@ -23,12 +21,9 @@ def graded_cells(course: Course, answer: Answer) -> list[Cell]:
     """The cells in autograded/, with their outputs. None are there while it is being graded."""
     path = course.autograded / answer.student / answer.lab / f"{answer.item.notebook}.ipynb"
     try:
-        data = path.read_bytes()
-        cells = parse(data)
+        return parse(path.read_bytes(), with_outputs=True)
     except (FileNotFoundError, Unreadable):
         return []
-    stored = json.loads(data)["cells"]
-    return [replace(c, outputs=s.get("outputs", [])) for c, s in zip(cells, stored, strict=True)]
 
 
 def own_work(cells: list[Cell], skeleton: Skeleton, grade_id: str, censor: Censor = str) -> Markup:

@@ -74,8 +74,8 @@ class Cell:
         return str(self.metadata.get("released", ""))
 
 
-def parse(data: bytes) -> list[Cell]:
-    """The cells of a notebook file, without their outputs or what made it standalone."""
+def parse(data: bytes, with_outputs: bool = False) -> list[Cell]:
+    """The cells of a notebook file, without what made it standalone. Outputs are not checked."""
     try:
         notebook = json.loads(data)
     except (ValueError, RecursionError):
@@ -89,7 +89,7 @@ def parse(data: bytes) -> list[Cell]:
             raise Unreadable("is JSON, but not a notebook")
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells")
-    parsed = [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    parsed = [_cell(cell, with_outputs) for cell in cells if isinstance(cell, dict)]
     if sum(len(cell.source) for cell in parsed if cell.kind == "code") > MAX_CODE:
         raise Unreadable(f"has more than the limit of {MAX_CODE:,} characters of code")
     return parsed
@@ -126,7 +126,7 @@ def with_pictures(source: str, attachments: Mapping[str, Mapping[str, str]]) -> 
     return source
 
 
-def _cell(raw: dict[str, Any]) -> Cell:
+def _cell(raw: dict[str, Any], with_outputs: bool) -> Cell:
     source = raw.get("source", raw.get("input")) or ""
     text = "".join(map(str, source)) if isinstance(source, list) else str(source)
     text = unpacked(valid_text(text).replace("\r\n", "\n"))
@@ -144,8 +144,10 @@ def _cell(raw: dict[str, Any]) -> Cell:
     }
     # Colab keeps a cell's id in its metadata.
     cell_id = str(raw.get("id") or metadata.get("id") or "")
+    kind = kind if kind in ("code", "raw") else "markdown"
+    saved = raw.get("outputs") if with_outputs else None
     return Cell(
-        cell_id, kind if kind in ("code", "raw") else "markdown", text, metadata, attachments
+        cell_id, kind, text, metadata, attachments, saved if isinstance(saved, list) else []
     )
 
 

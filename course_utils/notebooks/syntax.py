@@ -3,16 +3,14 @@
 import ast
 import copy
 import re
-import symtable
 import textwrap
-import threading
-import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
-FILENAME = "<cell>"
+from course_utils.notebooks.names import FILENAME, names_in, parsing, quoted_names
+
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # IPython's own syntax: magics, shell commands, and `name?`. What `%time` times is Python.
 NOT_PYTHON = re.compile(
@@ -21,8 +19,6 @@ NOT_PYTHON = re.compile(
 # Most cell magics, such as `%%writefile`, do not run their body among the notebook's names.
 FOREIGN_CELL = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
 PROMPT = re.compile(r"^(>>>|\.\.\.)( |$)", re.MULTILINE)
-# What a formula or a query, which is evaluated among the notebook's names, calls or looks up.
-QUOTED_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?=(?:\.\w+)?\()|(?<=@)\w+")
 # Methods that are called, as a statement, to change their object.
 MUTATORS = {
     "add",
@@ -36,9 +32,6 @@ MUTATORS = {
     "sort",
     "update",
 }
-
-# Python 3.11's parser is not safe to use from two threads at once.
-_parsing = threading.Lock()
 
 
 class Role(Enum):
@@ -58,14 +51,16 @@ class Statement:
     role: Role
     binds: frozenset[str]
     reads: frozenset[str]
+    node: ast.stmt = field(compare=False)
     imports: tuple["Statement", ...] = ()
 
 
 @dataclass(frozen=True)
 class Syntax:
-    """A cell's statements. One that does not parse has none."""
+    """A cell's statements. One that does not parse has none. IPython's own lines are left out."""
 
     statements: tuple[Statement, ...] = ()
+    is_plain_python: bool = False
 
     def in_role(self, *roles: Role) -> list[Statement]:
         return [statement for statement in self.statements if statement.role in roles]
@@ -107,10 +102,11 @@ class Syntax:
 def syntax(source: str) -> Syntax:
     if FOREIGN_CELL.match(source):
         return Syntax()
-    with _parsing, warnings.catch_warnings(action="ignore"):
+    with parsing():
         for rewrite in (str, _plain_python):
             try:
-                return Syntax(tuple(map(_statement, ast.parse(rewrite(source), FILENAME).body)))
+                body = ast.parse(rewrite(source), FILENAME).body
+                return Syntax(tuple(map(_statement, body)), is_plain_python=rewrite is str)
             except (SyntaxError, ValueError, RecursionError, MemoryError):
                 continue
     return Syntax()
@@ -128,13 +124,13 @@ def _bound(statements: Iterable[Statement]) -> frozenset[str]:
 
 def _statement(node: ast.stmt) -> Statement:
     source = ast.unparse(node)
-    bound, used = _globals(source)
+    bound, used = names_in(node)
     if hasattr(node, "body"):
         used -= bound  # A block such as a loop mostly reads what it has just bound.
     bound |= _mutated(node)
-    used |= _quoted(node) - bound
+    used |= quoted_names(node) - bound
     role = _role(node, repeatable=not bound & used)
-    return Statement(source, role, bound, used, tuple(_imports(node)))
+    return Statement(source, role, bound, used, node, tuple(_imports(node)))
 
 
 def _role(node: ast.stmt, repeatable: bool) -> Role:
@@ -162,31 +158,7 @@ def _imports(statement: ast.stmt) -> Iterator[Statement]:
                 single.names = [alias]
                 name = alias.asname or alias.name.partition(".")[0]
                 binds = frozenset({name} - {"*"})
-                yield Statement(ast.unparse(single), Role.DEFINITION, binds, frozenset())
-
-
-def _globals(statement: str) -> tuple[frozenset[str], frozenset[str]]:
-    """The global names that a statement binds, and those that it or its functions read."""
-    top = symtable.symtable(statement.replace("await ", ""), FILENAME, "exec")
-    bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    used, scopes = set(), [top]
-    while scopes:
-        scope = scopes.pop()
-        scopes += scope.get_children()
-        used |= {s.get_name() for s in scope.get_symbols() if s.is_referenced() and s.is_global()}
-    return frozenset(bound), frozenset(used)
-
-
-def _quoted(statement: ast.stmt) -> set[str]:
-    """The `np` of "y ~ np.log(x)". A docstring is never evaluated."""
-    nodes = list(ast.walk(statement))
-    unused = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
-    return {
-        name
-        for node in nodes
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in unused
-        for name in QUOTED_NAME.findall(node.value)
-    }
+                yield Statement(ast.unparse(single), Role.DEFINITION, binds, frozenset(), single)
 
 
 def _mutated(statement: ast.stmt) -> set[str]:

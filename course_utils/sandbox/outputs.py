@@ -9,6 +9,11 @@ from course_utils.lab.calls import Failure
 
 Output = dict[str, Any]
 
+KEPT = ("text/plain", "text/html", "image/png", "image/jpeg")
+# What an output costs to keep even when it is empty.
+OVERHEAD = 100
+SAVED = "(As saved by the student. The grader did not run all of this cell.)"
+
 
 def notebook_outputs(items: list[Any], failure: Failure | None) -> list[Output]:
     """Text, pictures and inert HTML survive. Scripts, SVG and widgets do not."""
@@ -27,6 +32,26 @@ def notebook_outputs(items: list[Any], failure: Failure | None) -> list[Output]:
     return outputs
 
 
+def saved_outputs(stored: list[Any], room: int) -> list[Output]:
+    """What a submitted cell says that it showed, as far as it fits in `room` characters."""
+    items: list[Any] = []
+    for output in stored:
+        match output:
+            case {"data": dict(bundle)}:
+                data = {mime: _text(bundle[mime]) for mime in KEPT if mime in bundle}
+            case {"ename": kind, "evalue": message}:
+                data = {"text/plain": f"{kind}: {message}"}
+            case {"text": text}:
+                data = {"text/plain": _text(text)}
+            case _:
+                continue
+        room -= OVERHEAD + sum(map(len, data.values()))
+        if room < 0:
+            break
+        items.append(["display", data])
+    return notebook_outputs([["text", SAVED], *items], None) if items else []
+
+
 def display_output(data: dict[str, str]) -> Output:
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
@@ -43,6 +68,10 @@ def error_output(kind: str, message: str, details: str = "") -> Output:
 def picture_of(value: object) -> str:
     """`value` if it is base64, which cannot break out of an HTML attribute, or else nothing."""
     return value if isinstance(value, str) and re.fullmatch(r"[A-Za-z0-9+/=\n]+", value) else ""
+
+
+def _text(value: object) -> str:
+    return "".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _safe(bundle: dict[str, Any]) -> dict[str, str]:

@@ -75,10 +75,6 @@ FAULTS = {
         lambda n: change(n, "bias", source=WRONG_BIAS),
         "your own solution fails bias-test",
     ),
-    "needed-display-cell": (
-        replace("mse", "### END", "sigma\n    ### END"),
-        "tagged display-only",
-    ),
     "assert-beside-grade": (
         replace("bias-test", "### END", "assert bias(1, 1) == 0\n### END"),
         "cell of their own",

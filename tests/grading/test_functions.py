@@ -17,10 +17,10 @@ from tests.support import solved
 LAB = "chain"
 SETUP = "import numpy as np, pandas as pd, statsmodels.formula.api as smf"
 MODELS = {
-    "rss(y, p)": "return np.sum((y - p) ** 2)  # Only the instructor has this line.",
+    "rss(y, p)": "return np.sum((y - p) ** 2)",
     "mse(y, p)": "return np.mean((y - p) ** 2)",
     "rmse(y, p)": "return np.mean((y - p) ** 2) ** 0.5",
-    "fit(formula, table)": "return smf.ols(formula, table).fit()",
+    "fit(formula, table)": "return smf.ols(formula, table).fit()  # Only the instructor has this.",
     "forecast(table)": "return smf.ols('y ~ np.log(x)', table).fit().predict(table + 1)",
     "dots(y, p, ax)": "ax.scatter(p, y); ax.set(xlabel='p', ylabel='y')",
     "misses(y, p, ax)": "ax.scatter(p, y - p); ax.set(xlabel='p', ylabel='miss')",
@@ -198,7 +198,7 @@ def test_only_earlier_functions_are_answered(assess, work):
 
 
 def test_a_formula_cannot_fetch_a_model_answer_into_feedback(assess, work):
-    fetch = """source = "__import__('inspect').getsource(rss).partition('return')[2]"
+    fetch = """source = "__import__('inspect').getsource(fit).partition('return')[2]"
 fit(f"y ~ I(int({source}))", table)"""
     marks, _ = assess(work(fit="return None", forecast=fetch))
     assert "Only the instructor" in marks["forecast-test"].cause

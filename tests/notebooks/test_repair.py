@@ -14,7 +14,6 @@ from course_utils.course.submissions import Upload
 from course_utils.grading.assessing import Assessor
 from course_utils.notebooks.cells import Cell, parse
 from course_utils.notebooks.matching import match_cells
-from course_utils.notebooks.planning import idle_cells
 from course_utils.notebooks.repair import Repaired, repair
 from course_utils.notebooks.skeleton import Skeleton
 from tests.edits import add, append, cell_of, change, delete, duplicate, find, new_cell, strip
@@ -203,25 +202,6 @@ def test_an_edit_to_a_cell_that_was_since_corrected_is_kept_beside_the_correctio
     assert [cell.source for cell in rebuild(notebook).cells[:2]] == [corrected, title["source"]]
 
 
-@pytest.mark.parametrize(
-    ("own", "idle"),
-    [
-        ("def f(a, b): return a + b", {"a", "b", "c"}),
-        ("a = 5\nprint(a)", {"a", "b", "c"}),
-        ("for a in []: print(a)", {"a", "b", "c"}),
-        ("def f(): return a", {"b", "c"}),
-        ("a = a + 1", {"b", "c"}),
-        ("%matplotlib inline\nb", {"c"}),
-        ("table", {"a", "b"}),
-    ],
-)
-def test_a_display_cell_runs_only_if_other_code_needs_it(own, idle):
-    lesson = {"a": "a = 1", "b": "b = a + 1", "c": "table['new'] = 0"}
-    cells = [Cell(name, "code", code, {"tags": ["display-only"]}) for name, code in lesson.items()]
-    cells = [Cell("setup", "code", "table = {}"), *cells, Cell("own", "code", own)]
-    assert idle_cells(cells, own={"own"}) == idle
-
-
 def given_cell(name, source, kind="code", **nbgrader):
     return Cell(name, kind, source, {"nbgrader": {"grade_id": name, **nbgrader}})
 
@@ -315,17 +295,6 @@ def test_text_that_two_released_cells_share_identifies_neither():
 def test_only_a_close_likeness_identifies_a_cell(source, matches):
     lesson = [Cell("features", "code", 'features = films[["budget", "year"]].to_numpy()')]
     assert match_cells(lesson, [Cell("", "code", source)]) == matches
-
-
-def test_a_display_cell_that_the_student_edited_runs():
-    cells = [Cell("shown", "code", "import math", {"tags": ["display-only"]})]
-    assert idle_cells(cells, own={"shown"}) == set()
-
-
-def test_the_display_cell_that_runs_is_the_last_to_bind_the_name_above_its_reader():
-    shown = {"tags": ["display-only"]}
-    first, second, later = (Cell(name, "code", "a = 1", shown) for name in "123")
-    assert idle_cells([first, second, Cell("own", "code", "a"), later], own={"own"}) == {"1", "3"}
 
 
 @pytest.mark.parametrize("has_metadata", [True, False])

@@ -4,8 +4,17 @@ from pathlib import Path
 
 import pytest
 
+from course_utils.grading import assessing
 from course_utils.grading.confining import SAFE_WAYS
 from tests.sandbox.ways import case, only
+
+
+@pytest.fixture(scope="module", autouse=True)
+def every_cell_runs():
+    """These tests misbehave in cells of their own, on which no mark depends."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(assessing, "what_marks_need", lambda _, work, __: assessing.everything(work))
+        yield
 
 
 @pytest.fixture(scope="module", params=[case(way) for way in SAFE_WAYS])

@@ -9,11 +9,10 @@ from collections.abc import Collection
 from typing import Any
 
 from course_utils.lab.values import Json
+from course_utils.sandbox.outputs import OVERHEAD
 
 # The end of a flood is kept as well as its start, since that is where a test runner sums up.
 LAST_WRITES, LAST_LENGTH = 40, 200
-# What an output costs to keep even when it is empty.
-OVERHEAD = 100
 
 
 class Outputs(io.TextIOBase):
