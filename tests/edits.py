@@ -58,3 +58,9 @@ def strip(notebook, ids=False):
         if ids:
             cell.pop("id", None)
     return notebook
+
+
+def go_further(notebook):
+    """In the tiny lab: the plot, worth 2 points, and the second question, worth 3."""
+    heading = new_cell("## Going further: plots", "markdown") | {"id": "further"}
+    notebook["cells"].insert(find(notebook, "plot_predictions") - 1, heading)

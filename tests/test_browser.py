@@ -123,6 +123,26 @@ def test_a_learner_is_told_their_mistake_and_moves_a_slider(tmp_path):
         page.locator(".noUi-handle").press("ArrowRight")
         expect(page.locator(".widget-readout")).to_have_text("2")
         expect(picture).not_to_have_attribute("src", before)
+        expect(page.locator(".course-still")).to_be_hidden()
+        # They need a teacher's exchange, and show tracebacks without one.
+        expect(page.get_by_text("Validate", exact=True)).to_have_count(0)
+        expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
+        reopen_with_a_new_kernel(page)
+        expect(page.get_by_text("Run this cell again to get its slider back.")).to_be_visible()
+        expect(page.get_by_text("Error displaying widget")).to_be_hidden()
+
+
+def reopen_with_a_new_kernel(page):
+    def saves(reply):
+        return reply.request.method == "PUT" and f"/api/contents/{SHIPPED}" in reply.url
+
+    with page.expect_response(saves):
+        page.keyboard.press("ControlOrMeta+s")
+    root, token = page.url.partition("/lab")[0], {"Authorization": "token test"}
+    page.goto("about:blank")
+    for session in page.request.get(f"{root}/api/sessions", headers=token).json():
+        page.request.delete(f"{root}/api/sessions/{session['id']}", headers=token)
+    page.goto(f"{root}/lab/tree/{SHIPPED}/bias-variance.ipynb")
 
 
 def test_a_mark_given_in_the_formgrader_reaches_the_export(course):

@@ -216,7 +216,10 @@ def test_an_ordinary_assignment_of_two_notebooks_with_a_due_date(tmp_path, monke
     second = (folder / "other.ipynb").read_text("utf-8").replace("cube", "third_power")
     (folder / "second.ipynb").write_text(second, "utf-8")
     monkeypatch.chdir(course.root)
-    for arguments in (["due", "7", "2031-03-03 17:00"], ["handout", "7", "--standalone"]):
+    for arguments in (
+        ["due", "7", "2031-03-03 17:00 Asia/Tokyo"],
+        ["handout", "7", "--standalone"],
+    ):
         done = CliRunner().invoke(app, arguments, catch_exceptions=False)
     assert done.output.count("For your students") == 2
 
@@ -224,7 +227,7 @@ def test_an_ordinary_assignment_of_two_notebooks_with_a_due_date(tmp_path, monke
         name = f"{skeleton.name}.ipynb"
         answers = {"cells": map(dataclasses.asdict, skeleton.solved())}
         notebook = opened(course.exports / OTHER_LAB / name, answers)
-        assert "Due Monday 3 March 2031, 17:00" in notebook["cells"][1]["source"]
+        assert "Due Monday 3 March 2031, 17:00 UTC+09:00" in notebook["cells"][1]["source"]
         support.submit(course, "ada", notebook, name, OTHER_LAB)
     assert support.lost(support.grade(course, OTHER_LAB)["ada"]) == set()
 

@@ -14,7 +14,7 @@ from course_utils.study.handout import write_handout
 from course_utils.study.progress import measure, next_step
 from course_utils.study.start_page import write_start_page
 from course_utils.study.workspace import Workspace
-from tests.edits import add, cell_of
+from tests.edits import append, cell_of, change, go_further
 from tests.support import (
     LAB,
     NOTEBOOK,
@@ -23,9 +23,12 @@ from tests.support import (
     WRONG_BIAS,
     command,
     edit_source,
+    grade,
     make_course,
     released,
     solved,
+    submit,
+    told,
 )
 
 pytestmark = pytest.mark.usefixtures("shared_sandbox")
@@ -64,25 +67,33 @@ def test_progress_scores_saved_work_and_says_what_is_next(tmp_path):
         assert part in page
 
 
-def test_a_correction_never_costs_the_learner_s_work(course):
-    notebook = add(released(course), "mine = 1")
-    cell_of(notebook, "bias")["source"] = RIGHT_BIAS
-    path = save(opened(course), notebook)
-    before = path.read_bytes()
-    edit_source(course, lambda source: source["cells"][0].update(source="# Corrected"))
+def test_the_start_page_has_the_order_of_study_and_the_core_apart(tmp_path):
+    course = make_course(tmp_path, [LAB, OTHER_LAB])
 
+    def reshape(notebook):
+        title = notebook["cells"][0]
+        times = "about 1.5 hours for the core, and 40 minutes more to go further. A guess."
+        title["source"] = title["source"].replace("5 minutes.", times)
+        title["source"] += "\n\n**Order:** take this lab after lab 7."
+        go_further(notebook)
+
+    edit_source(course, reshape)
     workspace = opened(course)
-    [lab] = workspace.labs
-    assert (path.read_bytes(), workspace.is_outdated(lab)) == (before, True)
-    kept = workspace.update(lab) + workspace.update(lab)
-    assert kept[0].read_bytes() == before
-    sources = [cell.source for cell in nbformat.read(path, 4).cells]
-    assert (sources[0], sources.count("mine = 1"), sources.count(RIGHT_BIAS)) == (
-        "# Corrected",
-        1,
-        1,
-    )
-    assert not opened(course).is_outdated(lab)
+    save(workspace, solved(course, plot_predictions="")).rename(workspace.folder / LAB / "me.ipynb")
+    write_start_page(opened(course))
+    start = nbformat.read(workspace.folder / "start.ipynb", 4)
+    page = start.cells[1].outputs[0].data["text/markdown"]
+    assert page.index(f"({OTHER_LAB}/") < page.index(f"({LAB}/me.ipynb)")
+    assert "1.5 hours for the core, and 40 minutes more to go further · " in page
+    assert "core: 3 of 3 exercises right (6 of 6 points); going further: 0 of 1" in page
+    assert f"Next: start {OTHER_LAB}." in page
+
+
+def test_a_blank_notebook_that_is_handed_in_is_pointed_out(course):
+    submit(course, "ada", released(course))
+    submit(course, "bo", change(released(course), "two-biases", source="No."))
+    ada, bo = grade(course).values()
+    assert ("blank copy" in told(ada), bo.notes) == (True, [])
 
 
 def test_self_study_has_solutions_and_model_answers(course):
@@ -109,7 +120,8 @@ def handout(tmp_path_factory, shared_sandbox):
 
 def test_the_handout_holds_nothing_private(handout):
     handout, lab = handout
-    assert {path.name for path in (handout / "course_utils").iterdir()} == {"__init__.py", "lab"}
+    packages = {path.name for path in (handout / "course_utils").glob("*/")} - {"__pycache__"}
+    assert packages == {"lab", "notebooks", "study"}
     text = "".join(path.read_text("utf-8") for path in handout.rglob("*") if path.is_file())
     for secret in ["errors = y_hat - y", "**Rubric**", "HIDDEN TESTS", "def sign_reversed"]:
         assert secret not in text
@@ -132,3 +144,33 @@ def test_the_handout_s_checks_work_on_their_own_and_keep_earlier_work(handout):
     assert "`bias` is right" in printed
     assert str(handout) in printed
     assert mine.read_text() == "my work"
+
+
+def test_a_newer_handout_brings_its_corrections_and_keeps_the_notes(course, tmp_path):
+    folder = tmp_path / "regression-course"
+
+    def unpack_and_start():
+        zipfile.ZipFile(write_handout(course, [LAB])).extractall(tmp_path)
+        # With -S, nothing that is installed can be imported.
+        start = [sys.executable, "-S", "start.py", "--copy-only"]
+        return subprocess.check_output(start, cwd=folder, text=True)
+
+    assert unpack_and_start() == ""
+    page, mine = folder / "work" / "start.ipynb", folder / "work" / LAB / NOTEBOOK
+    notes = json.loads(page.read_bytes())
+    notes["cells"][0]["source"].append("\n\nTyped into the list.")
+    page.write_text(json.dumps(append(notes, "# A cell of my own")))
+    mine.write_text(json.dumps(solved(course)))
+
+    def correct(notebook):
+        notebook["cells"][0]["source"] = "# Corrected"
+        stub = cell_of(notebook, "bias")
+        stub["source"] = stub["source"].replace("Return the mean", "Give the average")
+
+    edit_source(course, correct)
+    assert "Changed: bias\n" in unpack_and_start()
+    assert unpack_and_start() == ""
+    assert "Give the average" in mine.read_text("utf-8")
+    for text in ["[Corrected]", "Typed into the list.", "# A cell of my own"]:
+        assert page.read_text("utf-8").count(text) == 1
+    assert "To hand a lab in" in nbformat.read(page, 4).cells[0].source

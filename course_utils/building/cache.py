@@ -77,7 +77,7 @@ def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, An
         "notebooks": notebooks_to_json(compiled.notebooks),
         "practice": compiled.practice,
         "hidden": compiled.hidden,
-        "checks": checks_file(compiled.practice),
+        "checks": checks_file(compiled.practice, compiled.notebooks),
         "basis": {
             "code": digest(*map(_code, compiled.notebooks), _digest_files(files)),
             "declarations": _declarations(course, name, compiled.notebooks, modules),

@@ -10,14 +10,17 @@ from course_utils.course.labs import Lab
 from course_utils.files import files_in, write_whole
 from course_utils.lab.folder import CHECKS_FILE, FORMAT
 from course_utils.notebooks.cells import serialise
+from course_utils.notebooks.skeleton import Skeleton
 
 
-def checks_file(practice: dict[str, Any]) -> dict[str, str]:
-    """The practice keys, one to a line, under the name of their file."""
+def checks_file(practice: dict[str, Any], notebooks: list[Skeleton]) -> dict[str, str]:
+    """The practice keys, one to a line, and the stubs that they go with, by their file's name."""
     if not practice:
         return {}
     exercises = ",\n".join(json.dumps(key, separators=(",", ":")) for key in practice.values())
-    return {CHECKS_FILE: f'{{"format": {FORMAT}, "exercises": [\n{exercises}\n]}}\n'}
+    stubs = [{c.grade_id: c.released_as for c in each.cells if c.is_answer} for each in notebooks]
+    head = f'"format": {FORMAT}, "stubs": {json.dumps(stubs)}'
+    return {CHECKS_FILE: f'{{{head}, "exercises": [\n{exercises}\n]}}\n'}
 
 
 def release_files(lab: Lab) -> dict[str, bytes]:

@@ -1,6 +1,6 @@
 """Commands about due dates and late work."""
 
-from datetime import UTC, timedelta
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -36,16 +36,14 @@ def due(
     name = course.one_lab(lab)
     typed = read_due_date(" ".join(when)) if when else None
     if typed or remove:
-        in_utc = typed.astimezone(UTC).replace(tzinfo=None) if typed else None
         with open_gradebook(course) as gradebook, gradebook.transaction():
             add_assignment(course, gradebook, name)
-            lateness.set_due_date(gradebook, name, in_utc)
+            lateness.set_due_date(gradebook, name, typed and typed.astimezone(typed.tzinfo))
             results = read_standing(course, gradebook, name).results
             lateness.store_policy_penalties(gradebook, name, results)
-    if typed and typed.tzinfo:
-        say(f"{name} is due on {in_words(typed)}.")
-    elif local := local_due_dates(course).get(name):
-        say(f"{name} is due on {in_words(local)}, in this computer's time zone.")
+    if time := local_due_dates(course).get(name):
+        assumed = ", in this computer's time zone" if typed and not typed.tzinfo else ""
+        say(f"{name} is due on {in_words(time)}{assumed}.")
     else:
         say(f"{name} has no due date.")
 

@@ -1,5 +1,6 @@
 """Commands for people who take the course."""
 
+import os
 from typing import Annotated
 from urllib.parse import quote
 
@@ -8,6 +9,7 @@ import typer
 from course_utils.cli.printing import say, shown, table
 from course_utils.cli.processes import open_jupyterlab
 from course_utils.course.folder import Course
+from course_utils.files import PACKAGE
 
 
 def study(
@@ -20,7 +22,9 @@ def study(
     ] = False,
 ) -> None:
     """Copy the labs to work/ and open JupyterLab."""
-    from course_utils.study.start_page import START_PAGE, write_start_page
+    from course_utils.study.corrections import START_PAGE, notebook_in
+    from course_utils.study.outline import first_notebook
+    from course_utils.study.start_page import write_start_page
     from course_utils.study.workspace import Workspace
 
     options = list(arguments or [])
@@ -28,15 +32,19 @@ def study(
     say("Getting the labs ready...")
     workspace = Workspace.find()
     labs = [lab for lab in workspace.labs if lab.name in workspace.course.lab_names(wanted)]
-    workspace.copy_labs()
-    for lab in filter(workspace.is_outdated, labs):
+    for lab in labs:
+        folder = workspace.lab_folder(lab)
         if update:
-            kept = ", ".join(map(shown, workspace.update(lab))) or "nothing had to change"
-            say(f"{lab.name}: your answers are in the new version. Kept: {kept}.")
-        else:
+            for line in folder.update():
+                say(line)
+        elif folder.outdated():
             say(f"{lab.name} has been corrected. `course study --update` moves your answers over.")
+    workspace.copy_labs()
     write_start_page(workspace)
-    page = f"{labs[0].name}/{labs[0].notebooks[0].name}.ipynb" if wanted else START_PAGE
+    page = notebook_in(workspace.folder, first_notebook(labs[0])) if wanted else START_PAGE
+    # These settings turn off nbgrader's buttons and menu, which need a teacher's exchange.
+    settings = [str(PACKAGE / "study" / "jupyter_settings"), os.environ.get("JUPYTER_CONFIG_PATH")]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     open_jupyterlab(workspace.folder, f"/lab/tree/{quote(page)}", options)
 
 

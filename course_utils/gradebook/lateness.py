@@ -1,7 +1,7 @@
 """Due dates, extensions and late penalties, kept where nbgrader keeps them."""
 
 import dataclasses
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.connection import EPOCH, Gradebook, read_time, stored_time
@@ -14,9 +14,27 @@ def due_date(gradebook: Gradebook, lab: str) -> datetime | None:
     return read_time(rows[0]["duedate"]) if rows else None
 
 
+def shown_due_date(gradebook: Gradebook, lab: str) -> datetime | None:
+    """In the zone that it was set in. nbgrader records none, so its dates get this computer's."""
+    if (due := due_date(gradebook, lab)) is None:
+        return None
+    zones = []
+    if gradebook.run("SELECT 1 FROM sqlite_master WHERE name = 'course_due_zone'"):
+        query = "SELECT seconds FROM course_due_zone WHERE lab = ? AND due = ?"
+        zones = gradebook.run(query, lab, stored_time(due))
+    zone = timezone(timedelta(seconds=zones[0]["seconds"])) if zones else None
+    return due.replace(tzinfo=UTC).astimezone(zone)
+
+
 def set_due_date(gradebook: Gradebook, lab: str, due: datetime | None) -> None:
-    """`due` is in UTC, with no zone attached. None removes the date."""
-    gradebook.run("UPDATE assignment SET duedate = ? WHERE name = ?", due and stored_time(due), lab)
+    """A time with no zone is in UTC. None removes the date."""
+    offset = due.utcoffset() if due else None
+    stored = due and stored_time(due.replace(tzinfo=None) - (offset or timedelta()))
+    gradebook.run("UPDATE assignment SET duedate = ? WHERE name = ?", stored, lab)
+    if offset is not None:
+        gradebook.run("CREATE TABLE IF NOT EXISTS course_due_zone (lab PRIMARY KEY, due, seconds)")
+        replace = "REPLACE INTO course_due_zone VALUES (?, ?, ?)"
+        gradebook.run(replace, lab, stored, offset.total_seconds())
 
 
 def has_policy(course: Course) -> bool:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import UTC, datetime
+from datetime import datetime
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.database import read_gradebook
 from course_utils.gradebook.editions import recorded_labs
-from course_utils.gradebook.lateness import due_date
+from course_utils.gradebook.lateness import shown_due_date
 from course_utils.gradebook.records import Result, Standing, State, Student
 from course_utils.gradebook.results import read_standing
 
@@ -40,12 +40,12 @@ def exportable_standings(course: Course, names: Collection[str]) -> list[Standin
 
 
 def local_due_dates(course: Course) -> dict[str, datetime]:
-    """By lab, in this computer's zone."""
+    """By lab, each in the zone that it was set in."""
     if not course.gradebook.exists():
         return {}
     with read_gradebook(course) as gradebook:
-        dates = {lab: due_date(gradebook, lab) for lab in course.lab_names()}
-    return {lab: due.replace(tzinfo=UTC).astimezone() for lab, due in dates.items() if due}
+        dates = {lab: shown_due_date(gradebook, lab) for lab in course.lab_names()}
+    return {lab: due for lab, due in dates.items() if due}
 
 
 def _settled(standing: Standing, student: str = "*") -> Standing:

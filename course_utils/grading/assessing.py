@@ -24,6 +24,11 @@ from course_utils.notebooks.skeleton import Skeleton
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch
 
+BLANK = (
+    "Nothing has been typed into this notebook. It may be a blank copy, such as the one in the "
+    "handout's `labs` folder, or the work may not have been saved."
+)
+
 
 class Assessor:
     """Grades submissions of one lab. It may be used from several threads at once."""
@@ -62,6 +67,8 @@ class Assessor:
             copy = copies.setdefault(skeleton.name, Copy("", skeleton.cells))
             folder = PurePosixPath(copy.name).parent
             repaired[skeleton.name] = repair(skeleton, attach_pictures(copy.cells, extras, folder))
+        if not any(each.own for each in repaired.values()):
+            assessment.notes.append(BLANK)
         # A test may open its own notebook, or run another of the lab's.
         notebooks = {
             f"{each.name}.ipynb": serialise(repaired[each.name].cells, each.metadata).encode()

@@ -13,6 +13,7 @@ from course_utils.lab import folder
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.cards import Card
 from course_utils.lab.keys import Key, Verdict
+from course_utils.lab.outdated import warn_if_outdated
 from course_utils.lab.variables import judge_variable
 
 HEADLINES = {
@@ -28,6 +29,7 @@ DONE = (Status.RIGHT, Status.UNMARKED)
 
 def check(function: Callable[..., object] | str) -> None:
     """Say what is right or wrong with a function, or with the answer that a name holds."""
+    warn_if_outdated()
     namespace = sys._getframe(1).f_globals
     try:
         key = folder.key_for(function, namespace)
@@ -65,6 +67,7 @@ def ready(*functions: Callable[..., object] | str) -> bool:
 
 def check_all() -> None:
     """Sum up the checks of every exercise in this lab."""
+    warn_if_outdated()
     namespace = sys._getframe(1).f_globals
     try:
         keys = folder.keys()

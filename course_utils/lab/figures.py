@@ -14,6 +14,13 @@ from matplotlib.figure import Figure
 
 # From Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#666666"
+# A widget dies with its kernel, and JupyterLab then shows an error where other viewers show the
+# picture stored with it. These rules hide that error, and reveal a second copy of the picture.
+WHEN_REOPENED = """<style>
+.jp-OutputArea-child:has(+ * .course-still) > .jupyter-widgets { display: none; }
+.jp-OutputArea-child:has(> .jupyter-widgets) + * .course-still { display: block !important; }
+</style><div class="course-still" style="display: none">
+<img src="data:image/png;base64,%s"><p>Run this cell again to get its slider back.</p></div>"""
 
 
 def use_course_style() -> None:
@@ -71,3 +78,4 @@ def slider(draw: Callable[..., Figure], **choices: Iterable[float]) -> None:
     view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
     still = {"image/png": base64.b64encode(picture.value).decode(), "text/plain": "<slider>"}
     display({"application/vnd.jupyter.widget-view+json": view} | still, raw=True)
+    display({"text/html": WHEN_REOPENED % still["image/png"], "text/plain": ""}, raw=True)

@@ -3,19 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from rapidfuzz import fuzz
-
 from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.syntax import syntax
 
 # From the position of a student's cell to the slot, or position, of the released cell.
 Matches = dict[int, int]
 
-ALIKE = 80
-
 
 def match_cells(released: list[Cell], submitted: list[Cell]) -> Matches:
-    """Match by grade_id, then cell id, then text, then the function defined, then similar text."""
+    """Match by grade_id, then cell id, then text, and then the function defined."""
     matches: Matches = {}
 
     def match_by(label: Callable[[Cell], object], copies_too: bool = False) -> None:
@@ -42,16 +38,6 @@ def match_cells(released: list[Cell], submitted: list[Cell]) -> Matches:
     match_by(lambda cell: cell.fingerprint)
     match_by(lambda cell: cell.released_as)
     match_by(defined_functions)
-
-    for slot, original in enumerate(released):
-        if slot not in matches.values() and not original.is_answer:
-            likeness = {
-                position: _likeness(original, cell)
-                for position, cell in enumerate(submitted)
-                if position not in matches and cell.kind == original.kind
-            }
-            if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] >= ALIKE:
-                matches[best] = slot
     return matches
 
 
@@ -93,10 +79,3 @@ def _best_placed(rivals: list[int], slot: int, matches: Matches) -> int:
         return crossings, matches.get(rival - 1) != slot - 1 and matches.get(rival + 1) != slot + 1
 
     return min(rivals, key=disorder)
-
-
-def _likeness(original: Cell, cell: Cell) -> float:
-    # A short line of code, such as check(mse), is too like its neighbours for this to be safe.
-    if len(original.source) < 40:
-        return 0
-    return fuzz.ratio(original.source, cell.source[: len(original.source) + 10])

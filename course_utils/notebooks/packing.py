@@ -1,4 +1,4 @@
-"""What is added to a notebook to make it stand alone, and how that is taken out again.
+"""What is added to a notebook to make it stand alone or to announce an update, and its removal.
 
 Each addition is known by its own text, since students move, split and edit cells, and editors drop
 metadata. Notebooks that are already handed out must go on being recognised.
@@ -36,6 +36,7 @@ ADDRESS = re.compile(
 )
 PICTURE = re.compile(r"data:image/[\w.+-]+;was=(?P<address>([0-9a-f]{2})++);base64,[A-Za-z0-9+/=]*")
 GLOSSARY = re.compile(r"<!-- glossary -->\n.*?<!-- end of glossary -->", re.DOTALL)
+NOTICE = re.compile(r"<!-- notice -->\n.*?<!-- end of notice -->", re.DOTALL)
 GLOSSARY_LINK = re.compile(r'\]\(#([\w-]+) "Glossary"\)')
 
 
@@ -81,9 +82,18 @@ def pack_glossary_links(markdown: str) -> str:
     return glossary.LINK.sub(r'](#\1 "Glossary")', markdown)
 
 
+def pack_notice(markdown: str) -> str:
+    return f"<!-- notice -->\n\n{markdown}\n\n<!-- end of notice -->"
+
+
+def is_notice(source: str) -> bool:
+    return bool(NOTICE.fullmatch(source))
+
+
 def unpacked(source: str) -> str:
     """A cell's text as it would be in the ordinary release. What the student typed is kept."""
-    source = GLOSSARY.sub("", TITLE_LINE.sub("", source))
+    for addition in (TITLE_LINE, GLOSSARY, NOTICE):
+        source = addition.sub("", source)
     source = GLOSSARY_LINK.sub(rf"]({glossary.GLOSSARY_FILE}#\1)", source)
     if "~" in source:
         # A block that the student put around it must not be left empty.

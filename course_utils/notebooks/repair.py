@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.matching import defined_functions, match_cells, written_cells
+from course_utils.notebooks.likeness import match_even_if_damaged
+from course_utils.notebooks.matching import defined_functions, written_cells
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.notebooks.syntax import Role, Syntax, syntax
 
@@ -36,7 +37,7 @@ class _Repair:
 
     def __init__(self, skeleton: Skeleton, submitted: list[Cell]) -> None:
         self.released, self.submitted = skeleton.cells, submitted
-        self.matches = match_cells(self.released, submitted)
+        self.matches = match_even_if_damaged(self.released, submitted)
         self.judged = {item.answer_id for item in skeleton.items if item.name}
         self.notes: list[str] = []
         order = list(dict.fromkeys(slot for _, slot in sorted(self.matches.items())))

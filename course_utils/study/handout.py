@@ -9,10 +9,17 @@ from course_utils.course.distribution import DISTRIBUTION, installed, requiremen
 from course_utils.course.folder import Course
 from course_utils.files import PACKAGE, files_in, write_zip
 from course_utils.notebooks.cells import Cell, serialise
-from course_utils.study.start_page import START_PAGE, WELCOME, contents
+from course_utils.study.corrections import START_PAGE
+from course_utils.study.outline import in_order_of_study
+from course_utils.study.start_page import HANDING_IN, WELCOME, contents
 
 STUDENTS_NEED = """
     ipython ipywidgets jupyterlab matplotlib numpy pandas scikit-learn scipy seaborn statsmodels
+"""
+# What brings corrections to a student's work. It uses only Python's own library.
+CORRECTING = """
+    files notebooks/__init__ notebooks/cells notebooks/glossary notebooks/matching notebooks/packing
+    notebooks/syntax study/__init__ study/corrections study/docstrings study/merging
 """
 PROJECT = """\
 [build-system]
@@ -32,8 +39,9 @@ packages = ["course_utils"]
 
 def write_handout(course: Course, names: list[str]) -> Path:
     """Verify and release the labs, then pack them."""
-    labs = [built.lab for built in build(course, names)]
-    welcome = Cell("welcome", "markdown", f"{WELCOME}\n\n{contents(course, labs)}")
+    labs = in_order_of_study([built.lab for built in build(course, names)])
+    text = "\n\n".join([WELCOME, HANDING_IN, contents(course, labs)])
+    welcome = Cell("welcome", "markdown", text)
     files = {
         "pyproject.toml": _project().encode(),
         f"labs/{START_PAGE}": serialise([welcome], labs[0].notebooks[0].metadata).encode(),
@@ -53,6 +61,7 @@ def write_handout(course: Course, names: list[str]) -> Path:
 def student_package() -> dict[str, bytes]:
     """The part of this package that students get."""
     paths = [PACKAGE / "__init__.py", *files_in(PACKAGE / "lab")]
+    paths += [PACKAGE / f"{module}.py" for module in CORRECTING.split()]
     return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
 
 

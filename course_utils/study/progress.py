@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 from dataclasses import dataclass
 
 from course_utils.course.labs import Lab
@@ -10,9 +11,12 @@ from course_utils.course.submissions import Upload, read_folder
 from course_utils.files import is_notebook
 from course_utils.grading.assessing import Assessor
 from course_utils.grading.confining import open_sandbox
-from course_utils.notebooks.cells import serialise
+from course_utils.notebooks.cells import Unreadable, parse
 from course_utils.notebooks.skeleton import Item, Kind
-from course_utils.study.workspace import EARLIER, Workspace
+from course_utils.study.corrections import has_work
+from course_utils.study.workspace import Workspace
+
+OUTDATED = "That is by the corrected lab, which `course study --update` gives you."
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,7 @@ class Progress:
     lab: Lab
     marks: dict[str, Mark]
     problem: str = ""
-
-    @property
-    def exercises(self) -> list[Item]:
-        return [item for item in self.lab.items if item.kind is not Kind.MANUAL]
+    is_outdated: bool = False
 
     @property
     def is_started(self) -> bool:
@@ -47,10 +48,18 @@ class Progress:
             return f"cannot be scored: {self.problem}"
         if not self.is_started:
             return "not started"
-        right = sum(item not in self.to_do for item in self.exercises)
-        earned = sum(self.marks[item.key].score or 0 for item in self.exercises)
-        points = f"{earned:g} of {sum(item.points for item in self.exercises):g} points"
-        return f"{right} of {len(self.exercises)} exercises right ({points})"
+        exercises = [item for item in self.lab.items if item.kind is not Kind.MANUAL]
+        core = self._tally([item for item in exercises if item.is_core])
+        further = [item for item in exercises if not item.is_core]
+        text = f"core: {core}; going further: {self._tally(further)}" if further else core
+        return f"{text}. {OUTDATED}" if self.is_outdated else text
+
+    def _tally(self, exercises: list[Item]) -> str:
+        right = sum(item not in self.to_do for item in exercises)
+        earned = sum(self.marks[item.key].score or 0 for item in exercises)
+        out_of = sum(item.points for item in exercises)
+        points = f" ({earned:g} of {out_of:g} points)" if out_of else ""
+        return f"{right} of {len(exercises)} exercises right{points}"
 
 
 def measure(workspace: Workspace) -> list[Progress]:
@@ -63,7 +72,7 @@ def measure(workspace: Workspace) -> list[Progress]:
             stamp = lab.stamp + upload.fingerprint
             if workspace.state["scores"].get(lab.name, {}).get("stamp") != stamp:
                 found = Assessment()
-                if not _is_untouched(lab, upload):
+                if not _is_untouched(upload):
                     launcher = launcher or stack.enter_context(open_sandbox(workspace.course, True))
                     found = _assess(Assessor(workspace.course, lab, launcher), upload)
                 marks = {key: dataclasses.asdict(mark) for key, mark in found.marks.items()}
@@ -71,40 +80,43 @@ def measure(workspace: Workspace) -> list[Progress]:
                 workspace.state["scores"][lab.name] = scored
             scored = workspace.state["scores"][lab.name]
             marks_by_key = {key: Mark.from_json(mark) for key, mark in scored["marks"].items()}
-            progress.append(Progress(lab, marks_by_key, scored["problem"]))
+            is_outdated = bool(workspace.lab_folder(lab).outdated())
+            progress.append(Progress(lab, marks_by_key, scored["problem"], is_outdated))
     workspace.save()
     return progress
 
 
 def next_step(progress: list[Progress]) -> str:
-    """Finish what is begun before starting the next lab."""
-    for lab in sorted(progress, key=lambda lab: not (lab.is_started or lab.problem)):
+    """Finish the core that is begun, then the other labs' cores, and only then go further."""
+    begun_first = sorted(progress, key=lambda lab: not (lab.is_started or lab.problem))
+    for is_core, lab in itertools.product([True, False], begun_first):
         if lab.problem:
             return f"Next: put {lab.lab.name} right. {lab.problem}"
-        if lab.to_do and lab.is_started:
-            item = lab.to_do[0]
-            hint = f" If you are stuck, run `hint({item.function})`." if item.function else ""
-            return f"Next: in {lab.lab.name}, do {item.title}.{hint}"
-        if lab.to_do:
+        item = next((item for item in lab.to_do if item.is_core is is_core), None)
+        if item and lab.is_outdated:
+            return f"Next: run `course study --update`, as {lab.lab.name} has been corrected."
+        if item and lab.is_started:
+            name = item.function or f'"{item.variable}"'
+            hint = f" If you are stuck, run `hint({name})`." if item.name else ""
+            step = f"in {lab.lab.name}, do {item.title}.{hint}"
+            return f"Next: {step}" if is_core else f"Every core is done. To go further: {step}"
+        if item:
             return f"Next: start {lab.lab.name}."
     return "You have finished every lab. Compare your written answers using `model_answer`."
 
 
 def _saved_work(workspace: Workspace, lab: Lab) -> Upload:
     folder = workspace.folder / lab.name
-    if not folder.is_dir():
-        return Upload()
-    upload = read_folder(folder, workspace.course.limits)
-    files = {
-        name: data for name, data in upload.files.items() if not name.startswith(f"{EARLIER}/")
-    }
-    return dataclasses.replace(upload, files=files)
+    return read_folder(folder, workspace.course.limits) if folder.is_dir() else Upload()
 
 
-def _is_untouched(lab: Lab, upload: Upload) -> bool:
-    released = {serialise(notebook.cells, notebook.metadata).encode() for notebook in lab.notebooks}
-    saved = {data for name, data in upload.files.items() if is_notebook(name)}
-    return saved <= released and not upload.problem
+def _is_untouched(upload: Upload) -> bool:
+    """Work in a folder such as earlier/ does not count, as the learner may have begun again."""
+    saved = [data for name, data in upload.files.items() if is_notebook(name) and "/" not in name]
+    try:
+        return not upload.problem and not any(has_work(parse(data)) for data in saved)
+    except Unreadable:
+        return False
 
 
 def _assess(assessor: Assessor, upload: Upload) -> Assessment:

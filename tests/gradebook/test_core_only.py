@@ -10,7 +10,7 @@ from course_utils.gradebook.standings import final_results
 from course_utils.integrations.gradescope_run import _results
 from course_utils.pages.analysis import Analysis
 from course_utils.pages.feedback import write_feedback
-from tests.edits import find, new_cell
+from tests.edits import go_further
 from tests.support import (
     LAB,
     configure,
@@ -23,12 +23,6 @@ from tests.support import (
 )
 
 ON, OFF = "c.Grading.core_only = True", "c.Grading.core_only = False"
-
-
-def go_further(notebook):
-    """The plot, worth 2 points, and the second question, worth 3."""
-    heading = new_cell("## Going further: plots", "markdown") | {"id": "further"}
-    notebook["cells"].insert(find(notebook, "plot_predictions") - 1, heading)
 
 
 def nbgrader_s_total(course, student):

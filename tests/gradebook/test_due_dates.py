@@ -8,8 +8,9 @@ import pytest
 
 from course_utils.course.due_dates import read_due_date
 from course_utils.course.folder import CourseError
+from course_utils.study.corrections import START_PAGE
 from course_utils.study.handout import write_handout
-from course_utils.study.start_page import START_PAGE, write_start_page
+from course_utils.study.start_page import write_start_page
 from course_utils.study.workspace import Workspace
 from tests.support import LAB, command, grade, make_course, results, solved, submit
 
@@ -65,7 +66,7 @@ def test_a_date_set_before_the_build_reaches_students_and_grades(tmp_path, monke
         printed = command(course.root, "due", "6", "2027-07-15", "8:00").stdout
     assert "Thursday 15 July 2027, 08:00 UTC-04:00, in this computer's time zone" in printed
 
-    shown = f"July 2027, {datetime.fromisoformat('2027-07-15T12:00Z').astimezone():%H:%M} UTC"
+    shown = "July 2027, 08:00 UTC-04:00"
     with ZipFile(write_handout(course, [LAB])) as handout:
         [page] = (name for name in handout.namelist() if name.endswith(START_PAGE))
         assert shown in handout.read(page).decode()

@@ -13,7 +13,7 @@ from course_utils.building.cache import load_lab
 from course_utils.course.submissions import Upload
 from course_utils.grading.assessing import Assessor
 from course_utils.notebooks.cells import Cell, parse
-from course_utils.notebooks.matching import match_cells
+from course_utils.notebooks.likeness import match_even_if_damaged
 from course_utils.notebooks.repair import Repaired, repair
 from course_utils.notebooks.skeleton import Skeleton
 from tests.edits import add, append, cell_of, change, delete, duplicate, find, new_cell, strip
@@ -272,17 +272,17 @@ def test_a_picture_in_a_written_answer_reaches_the_marker(course, rebuild):
 
 def test_an_id_that_is_only_a_position_does_not_identify_a_cell():
     lesson = [Cell("cell-0", "code", "x = 1"), Cell("cell-1", "code", "y = 2")]
-    assert match_cells(lesson, [Cell("cell-0", "code", "y = 2")]) == {0: 1}
+    assert match_even_if_damaged(lesson, [Cell("cell-0", "code", "y = 2")]) == {0: 1}
 
 
 def test_a_cell_without_metadata_is_known_by_the_function_it_defines():
     lesson = [Cell("setup", "code", "x = 1"), given_cell("bias", STUB_BIAS, solution=True)]
-    assert match_cells(lesson, [Cell("", "code", RIGHT_BIAS)]) == {0: 1}
+    assert match_even_if_damaged(lesson, [Cell("", "code", RIGHT_BIAS)]) == {0: 1}
 
 
 def test_text_that_two_released_cells_share_identifies_neither():
     lesson = [given_cell(name, "YOUR ANSWER HERE", "markdown", solution=True) for name in "ab"]
-    assert match_cells(lesson, [Cell("", "markdown", "YOUR ANSWER HERE")]) == {}
+    assert match_even_if_damaged(lesson, [Cell("", "markdown", "YOUR ANSWER HERE")]) == {}
 
 
 @pytest.mark.parametrize(
@@ -294,7 +294,7 @@ def test_text_that_two_released_cells_share_identifies_neither():
 )
 def test_only_a_close_likeness_identifies_a_cell(source, matches):
     lesson = [Cell("features", "code", 'features = films[["budget", "year"]].to_numpy()')]
-    assert match_cells(lesson, [Cell("", "code", source)]) == matches
+    assert match_even_if_damaged(lesson, [Cell("", "code", source)]) == matches
 
 
 @pytest.mark.parametrize("has_metadata", [True, False])

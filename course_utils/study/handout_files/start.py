@@ -1,7 +1,6 @@
 """Open the labs in JupyterLab. The first run installs what they need, in .venv beside this file."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -55,11 +54,9 @@ def link_course_utils() -> None:
 
 def copy_labs() -> None:
     """Your notebooks live in work/, so that unpacking a newer handout cannot overwrite them."""
-    for original in filter(Path.is_file, (HERE / "labs").rglob("*")):
-        copy = HERE / "work" / original.relative_to(HERE / "labs")
-        if copy.name in ("checks.json", "glossary.md", "start.ipynb") or not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(original, copy)
+    from course_utils.study.corrections import copy_handout
+
+    copy_handout(HERE / "labs", HERE / "work")
 
 
 def open_jupyterlab(arguments: list[str]) -> int:
@@ -77,11 +74,13 @@ if __name__ == "__main__":
         sys.exit("The labs need Python 3.11 or later, from python.org.")
     if not PROJECT.exists():
         sys.exit("Unpack the whole zip first, and run the start.py in the unpacked folder.")
+    copy_only = sys.argv[1:] == ["--copy-only"]
     try:
-        install()
+        if not copy_only:
+            install()
         copy_labs()
     except OSError as error:
         sys.exit(f"The labs could not be set up: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped. Run start.py again to finish setting up.")
-    sys.exit(open_jupyterlab(sys.argv[1:]))
+    sys.exit(0 if copy_only else open_jupyterlab(sys.argv[1:]))
