@@ -18,8 +18,9 @@ STUDENTS_NEED = """
 """
 # What brings corrections to a student's work. It uses only Python's own library.
 CORRECTING = """
-    files notebooks/__init__ notebooks/cells notebooks/glossary notebooks/matching notebooks/packing
-    notebooks/syntax study/__init__ study/corrections study/docstrings study/merging
+    files notebooks/__init__ notebooks/cells notebooks/glossary notebooks/matching notebooks/names
+    notebooks/packing notebooks/syntax
+    study/__init__ study/corrections study/docstrings study/merging
 """
 PROJECT = """\
 [build-system]
