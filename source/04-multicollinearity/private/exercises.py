@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from numpy.random import Generator
 
 from course_utils import reference
-from course_utils.exercises import AXES, Exercise, Inputs
+from course_utils.exercises import AXES, Exercise, Inputs, Value
 from course_utils.exercises.inputs import linear_data
 from course_utils.reference.arrays import Array
 
@@ -611,3 +611,30 @@ def never_has_an_intercept(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
     while not X.empty and (p := sm.OLS(y, X).fit().pvalues).max() > alpha:
         X = X.drop(columns=p.idxmax())
     return set(X)
+
+
+def length_over_width() -> float:
+    return float(np.sqrt((1 + 0.98) / (1 - 0.98)))
+
+
+two_predictors = Value(
+    length_over_width,
+    hints=[
+        "Follow the worked example, with the new correlation.",
+        "Find the variance along the cloud, and the variance across it.",
+        "Divide the larger variance by the smaller, then change variances to standard deviations.",
+    ],
+)
+
+
+@two_predictors.mistake(
+    "That is the ratio of the two variances. The length and width of the cloud are standard "
+    "deviations."
+)
+def compares_the_variances() -> float:
+    return (1 + 0.98) / (1 - 0.98)
+
+
+@two_predictors.mistake("That is the width over the length. A condition number is never below 1.")
+def width_over_length() -> float:
+    return float(np.sqrt((1 - 0.98) / (1 + 0.98)))
