@@ -31,22 +31,21 @@ dummy_code = Exercise(
     example=(pd.Series(["Gentoo", "Adelie", "Chinstrap", "Gentoo"], name="species"), "Adelie"),
     cases={
         "ordinary": lambda rng: species(rng, int(rng.integers(3, 5)), 0),
-        "another baseline": lambda rng: species(rng, 4, int(rng.integers(1, 4))),
+        "another reference group": lambda rng: species(rng, 4, int(rng.integers(1, 4))),
         "two groups": lambda rng: species(rng, 2, 1),
     },
     rule="labelled",
     hints=[
         "Each column answers one question about every row: is it in this group?",
         "`pd.get_dummies` makes a column for every group, which is one too many.",
-        "Make all the columns, drop the one that is named after the baseline, and turn True and "
-        "False into numbers.",
+        "Make all the columns, drop the reference group's, and turn True and False into numbers.",
     ],
 )
 
 
 @dummy_code.mistake(
-    "The baseline has a column too. The columns then add up to the intercept's column of ones, so "
-    "the coefficients have no single best value. A baseline row should be all zeros."
+    "The reference group has a column too. The columns then add up to the intercept's column of "
+    "ones, so the coefficients have no single best value. That group's rows should be all zeros."
 )
 def keeps_every_group(groups: pd.Series, baseline: str) -> pd.DataFrame:
     return pd.get_dummies(groups, dtype=int)
@@ -54,15 +53,15 @@ def keeps_every_group(groups: pd.Series, baseline: str) -> pd.DataFrame:
 
 @dummy_code.mistake(
     "You left out whichever group comes first in the alphabet. That is a common default, but here "
-    "the caller chooses the baseline."
+    "the caller chooses the reference group."
 )
 def drops_the_first_group(groups: pd.Series, baseline: str) -> pd.DataFrame:
     return pd.get_dummies(groups, drop_first=True, dtype=int)
 
 
 @dummy_code.mistake(
-    "You left out the baseline's rows along with its column. Those rows stay in the data, with a "
-    "zero in every column."
+    "You left out the reference group's rows along with its column. Those rows stay in the data, "
+    "with a zero in every column."
 )
 def drops_the_baseline_rows(groups: pd.Series, baseline: str) -> pd.DataFrame:
     return pd.get_dummies(groups[groups != baseline], dtype=int)
@@ -80,6 +79,125 @@ def with_a_dummy(rng: Generator) -> tuple[Array, Array]:
     X, y = sample(rng, 1)
     dummy = rng.permutation(np.arange(len(y)) % 2)
     return np.column_stack([dummy, X]), (y + 4 * dummy).round(2)
+
+
+def predictor_and_residuals(X: Array, y: Array) -> Inputs:
+    e = y - reference.predict_many(X, reference.fit_ols(X, y))
+    return X[:, -1], e, X.shape[1]
+
+
+def within_groups(rng: Generator) -> Inputs:
+    """As in the lesson, where x is measured from its own group's mean."""
+    X, y = with_a_dummy(rng)
+    x, e, k = predictor_and_residuals(X, y)
+    return x - pd.Series(x).groupby(X[:, 0]).transform("mean").to_numpy(), e, k
+
+
+slope_standard_error = Exercise(
+    reference.slope_standard_error,
+    example=(FOUR_X[:, 0], np.array([-0.3, 0.9, -0.9, 0.3]), 1),
+    cases={
+        "one predictor": lambda rng: predictor_and_residuals(*sample(rng, 1)),
+        "two predictors": within_groups,
+    },
+    hints=[
+        "The top of the fraction measures the noise, and needs only `e` and `k`. The bottom "
+        "measures the spread of x.",
+        "In the tiny case, the top is √0.9 and the bottom is √5. Print yours and compare.",
+        "Divide the RSS by n − k − 1 and take the root. Add up the squared distances of x from "
+        "its mean and take the root. Divide the first result by the second.",
+    ],
+)
+
+
+def spread(x: Array) -> float:
+    return np.sqrt(np.sum((x - x.mean()) ** 2))
+
+
+@slope_standard_error.mistake(
+    "You divided by the standard deviation of x, which is built on a mean. The formula has a sum, "
+    "and that is why more rows make a slope more precise."
+)
+def divides_by_the_sd_of_x(x: Array, e: Array, k: int) -> float:
+    return float(np.std(e, ddof=k + 1) / np.std(x))
+
+
+@slope_standard_error.mistake(
+    "You measured x from zero. What makes a slope precise is how far the values lie from their "
+    "own mean."
+)
+def measures_x_from_zero(x: Array, e: Array, k: int) -> float:
+    return np.std(e, ddof=k + 1) / np.sqrt(np.sum(x**2))
+
+
+@slope_standard_error.mistake(
+    "You divided the RSS by n. The line was fitted to these same points, so that understates the "
+    "noise. How many degrees of freedom are left?"
+)
+def uses_the_sd_of_the_residuals(x: Array, e: Array, k: int) -> float:
+    return np.std(e) / spread(x)
+
+
+@slope_standard_error.mistake(
+    "You divided the RSS by n − 2, which is right only for one predictor. Which argument have you "
+    "not used?"
+)
+def assumes_one_predictor(x: Array, e: Array, k: int) -> float:
+    return np.std(e, ddof=2) / spread(x)
+
+
+@slope_standard_error.mistake(
+    "That is the variance of the slope. A standard error has the same units as the slope itself."
+)
+def returns_the_variance(x: Array, e: Array, k: int) -> float:
+    return np.var(e, ddof=k + 1) / spread(x) ** 2
+
+
+unscaled_covariance = Exercise(
+    reference.unscaled_covariance,
+    example=(FOUR_X,),
+    cases={
+        "ordinary": lambda rng: several_predictors(rng)[:1],
+        "with a dummy column": lambda rng: with_a_dummy(rng)[:1],
+    },
+    hints=[
+        "Build D first, and print it. For the tiny case it should look like the one in the text.",
+        "DᵀD has a row and a column for each coefficient. If yours has n of each, look at the "
+        "order of the product.",
+        "Put a column of ones in front of X. Multiply the transpose of that matrix by the matrix "
+        "itself, and invert the result.",
+    ],
+)
+
+
+@unscaled_covariance.mistake(
+    "Your matrix has no row or column for the intercept. X is not yet the design matrix."
+)
+def inverts_without_the_ones(X: Array) -> Array:
+    return np.reciprocal(design.T @ design)
+
+
+@unscaled_covariance.mistake(
+    "You divided 1 by each entry. The inverse of a matrix is a different operation, which uses all "
+    "the entries together."
+)
+def inverts_each_entry(X: Array) -> Array:
+    design = sm.add_constant(X)
+    return 1 / (design.T @ design)
+
+
+@unscaled_covariance.mistake("That is DᵀD. One more step turns it into V.")
+def never_inverts(X: Array) -> Array:
+    design = sm.add_constant(X)
+    return design.T @ design
+
+
+@unscaled_covariance.mistake(
+    "Your column of ones comes last, so the intercept's entries are in the wrong place."
+)
+def ones_come_last(X: Array) -> Array:
+    design = sm.add_constant(X, prepend=False)
+    return np.linalg.inv(design.T @ design)
 
 
 standard_errors = Exercise(
@@ -115,8 +233,8 @@ def returns_variances(X: Array, y: Array) -> Array:
 
 
 @standard_errors.mistake(
-    "You divided the RSS by n. The fit has bent towards these very points, so that understates the "
-    "noise. How many degrees of freedom are left?"
+    "You divided the RSS by n. The model was fitted to these same points, so that understates "
+    "the noise. How many degrees of freedom are left?"
 )
 def divides_by_n(X: Array, y: Array) -> Array:
     rss, diagonal = rss_and_diagonal(sm.add_constant(X), y)
@@ -132,7 +250,7 @@ def intercept_costs_nothing(X: Array, y: Array) -> Array:
 
 
 @standard_errors.mistake(
-    "You charged for the intercept twice. k counts the columns of X, before the ones are added."
+    "You counted the intercept twice. k counts the columns of X, before the ones are added."
 )
 def intercept_costs_two(X: Array, y: Array) -> Array:
     design = sm.add_constant(X)
@@ -290,7 +408,7 @@ prediction_interval = Exercise(
     hints=[
         "There are three steps: fit, predict for one row, and pick two numbers from the table.",
         "The new row must look like a row of the design matrix, so it starts with a 1. Put that in "
-        "yourself: `sm.add_constant` would take `x_new` for a column.",
+        "yourself: `sm.add_constant` would treat `x_new` as a column.",
         "Fit with a constant. Pass the new row to `get_prediction`, and ask for its "
         "`summary_frame` at the right `alpha`. Return the limits for an observation from its "
         "only row.",
@@ -331,7 +449,7 @@ def default_alpha(X: Array, y: Array, x_new: Array, level: float) -> Interval:
 
 @prediction_interval.mistake(
     "ŷ ± 1.96 σ̂ treats the fitted line and σ̂ as exact. Both are estimates: the first adds a term "
-    "under the root, and the second calls for t*."
+    "under the root, and the second needs t*."
 )
 def rule_of_thumb(X: Array, y: Array, x_new: Array, level: float) -> Interval:
     fit = sm.OLS(y, sm.add_constant(X)).fit()
@@ -392,7 +510,7 @@ def counts_from_zero(e: Array, ax: Axes) -> None:
 
 
 @plot_qq.mistake(
-    "That is a sound Q-Q plot, but with statsmodels' default shares, i / (n + 1). This exercise "
+    "That is a valid Q-Q plot, but with statsmodels' default shares, i / (n + 1). This exercise "
     "asks for (i − 0.5) / n."
 )
 def statsmodels_shares(e: Array, ax: Axes) -> None:
@@ -400,7 +518,7 @@ def statsmodels_shares(e: Array, ax: Axes) -> None:
 
 
 @plot_qq.mistake(
-    "That is a sound Q-Q plot, but `probplot` chooses its shares by a rule of its own. This "
+    "That is a valid Q-Q plot, but `probplot` chooses its shares by a rule of its own. This "
     "exercise asks for (i − 0.5) / n."
 )
 def scipy_shares(e: Array, ax: Axes) -> None:

@@ -24,6 +24,25 @@ def dummy_code__crosstab(groups, baseline):
     return pd.crosstab(groups.index, groups).drop(baseline, axis=1)
 
 
+def slope_standard_error__variances(x, e, k):
+    return np.sqrt(np.var(e, ddof=k + 1) / (len(x) * np.var(x)))
+
+
+def slope_standard_error__plain_python(x, e, k):
+    mean = statistics.fmean(x)
+    noise = sum(value**2 for value in e) / (len(e) - k - 1)
+    return (noise / sum((value - mean) ** 2 for value in x)) ** 0.5
+
+
+def unscaled_covariance__solve(X):
+    design = np.insert(X, 0, 1, axis=1)
+    return np.linalg.solve(design.T.dot(design), np.eye(design.shape[1]))
+
+
+def unscaled_covariance__statsmodels(X):
+    return sm.OLS(np.arange(len(X)), sm.add_constant(X)).fit().normalized_cov_params
+
+
 def standard_errors__statsmodels(X, y):
     return sm.OLS(y, sm.add_constant(pd.DataFrame(X).add_prefix("x"))).fit().bse
 
