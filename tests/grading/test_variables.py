@@ -8,6 +8,7 @@ from course_utils.building.build import build
 from course_utils.building.cache import load_lab
 from course_utils.course.errors import CourseError
 from course_utils.gradebook.standings import shared_ids
+from course_utils.integrations.gradescope_run import _visibility
 from course_utils.lab import check, folder, my_data, samples
 from course_utils.study.workspace import Workspace
 from tests.edits import cell_of
@@ -186,3 +187,8 @@ def test_a_corrected_analysis_makes_a_new_edition(course, tmp_path):
     path.write_text(path.read_text("utf-8").replace("(x @ x)", "(x @ x + 1)"), "utf-8")
     after = load_lab(copy, LAB).basis
     assert before.keys != after.keys and before.declarations != after.declarations
+
+
+def test_gradescope_withholds_only_the_verdicts_that_trial_and_error_would_find(course):
+    lab = load_lab(course, LAB)
+    assert [item.name for item in lab.items if _visibility(lab, item)] == ["spread", "steadier"]
