@@ -174,7 +174,7 @@ unscaled_covariance = Exercise(
     "Your matrix has no row or column for the intercept. X is not yet the design matrix."
 )
 def inverts_without_the_ones(X: Array) -> Array:
-    return np.reciprocal(design.T @ design)
+    return np.linalg.inv(X.T @ X).astype(float)
 
 
 @unscaled_covariance.mistake(
