@@ -40,6 +40,7 @@ def correct(notebook):
     replace(notebook, "noise", "sigma = 0.5", "sigma = 0.7")
     replace(notebook, "setup", "40]", "50]")
     replace(notebook, "change-question", "grows", "shrinks")
+    replace(notebook, "mse-text", "Exercise 3", "Exercise 1")
     cells = notebook["cells"]
     cells.remove(by_id(notebook, "errors"))
     by_id(notebook, "bias-question")["source"] = "### Question 2: something else"
@@ -136,12 +137,19 @@ def test_own_cells_outputs_and_answers_to_removed_questions_stay(student):
     assert not any("can miss in a direction" in source for source in student.sources)
 
 
+def test_a_helper_stays_above_the_answer_that_needs_it(student):
+    add(student.tab, helper := "def square(x):\n    return x * x", after="bias")
+    replace(student.tab, "mse", STUB, "    return square(y - y_hat).mean()")
+    student.update()
+    assert student.updated.cells[student.sources.index(helper) + 1].id == "mse"
+
+
 def test_an_edited_lesson_cell_gives_way_but_what_the_answers_need_still_runs(student):
     replace(student.tab, "noise", "sigma = 0.5", "sigma = 9")
     replace(student.tab, "setup", "import numpy", "from statistics import fmean\nimport numpy")
     replace(student.tab, "bias", STUB, "    return fmean(y_hat - y)")
     replace(student.tab, "errors", "amount.", "amount. My note.")
-    replace(student.tab, "mse-text", "below.", "below. This cell was not corrected.")
+    replace(student.tab, "bias-text", "below.", "below. This cell was not corrected.")
     assert "kept as text: 3" in student.update()
 
     code = [cell.source for cell in student.updated.cells if cell.cell_type == "code"]

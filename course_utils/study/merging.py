@@ -16,7 +16,7 @@ from course_utils.study.docstrings import with_new_docstring
 Stored = dict[str, Any]
 
 NOT_RUN: Stored = {"outputs": [], "execution_count": None}
-CHANGED = "**This task has changed since you began it.** Read it again, and look over your answer."
+CHANGED = "**This task's text has changed.** Read it again, and see that your answer still fits."
 SET_ASIDE = "**The lab was updated. This is your earlier version of one of its cells:**"
 REMOVED = "**This task is no longer in the lab.** Your answer is below."
 
@@ -71,7 +71,7 @@ class _Merging:
         for position, cell in enumerate(self.old):
             slot = self.matches.get(position, slot)
             if position not in self.holders.values():
-                following[slot] += self._own(position, slot)
+                following[self._before_its_use(position, slot)] += self._own(position, slot)
             if cell.is_answer and cell.grade_id not in {new.grade_id for new in self.new}:
                 self.changes.removed += [] if position in self.matches else [cell.grade_id]
         cells = following[-1]
@@ -79,6 +79,18 @@ class _Merging:
             cells += self._answer(slot) if cell.is_answer else self._lesson(slot)
             cells += following[slot]
         return cells
+
+    def _before_its_use(self, position: int, slot: int) -> int:
+        """A cell of helpers goes further up if an answer that needs it has been moved there."""
+        code = syntax(self.old[position].source)
+        if position in self.matches or len(code.definitions) < len(code.statements):
+            return slot
+        above_answers = [
+            other - 1
+            for other, holder in self.holders.items()
+            if self.new[other].is_answer and code.binds & syntax(self.old[holder].source).reads
+        ]
+        return min([slot, *above_answers])
 
     def _own(self, position: int, slot: int) -> list[Stored]:
         cell, stored = self.old[position], self.stored_old[position]
@@ -113,9 +125,7 @@ class _Merging:
         if position is None:
             self.changes.added.append(stub.grade_id)
             return [self.stored_new[slot]]
-        is_asked_above = slot > 0 and self.new[slot - 1].kind == "markdown"
-        is_reworded = is_asked_above and not self._is_unchanged(slot - 1)
-        has_changed = is_reworded or not self._is_unchanged(slot)
+        has_changed = self._is_reworded(slot) or not self._is_unchanged(slot)
         self.changes.changed += [stub.grade_id] if has_changed else []
         if position not in self.written:
             return [self.stored_new[slot]]
@@ -128,6 +138,13 @@ class _Merging:
             answer["source"], shows_all = with_new_docstring(self.old[position], stub)
             notice += "" if shows_all else f" It now starts like this:\n\n{_fenced(stub.source)}"
         return [_markdown(pack_notice(notice)), answer]
+
+    def _is_reworded(self, slot: int) -> bool:
+        """Whether the text that sets a task has changed. A new number in its heading is nothing."""
+        if not slot or self.new[slot - 1].kind != "markdown" or self._is_unchanged(slot - 1):
+            return False
+        above = self.old[self.holders.get(slot - 1, self.holders[slot] - 1)]
+        return _after_last_heading(above) != _after_last_heading(self.new[slot - 1])
 
     def _is_unchanged(self, slot: int) -> bool:
         if slot not in self.holders:
@@ -182,6 +199,10 @@ def _read(notebook: bytes) -> tuple[list[Cell], list[Stored]]:
     if len(stored) != len(cells):
         raise Unreadable("is damaged, or in a very old format")
     return cells, [each | {"id": cell.id} for each, cell in zip(stored, cells, strict=True)]
+
+
+def _after_last_heading(cell: Cell) -> list[str]:
+    return re.split(r"(?m)^#+ .*", cell.source)[-1].split()
 
 
 def _markdown(source: str) -> Stored:

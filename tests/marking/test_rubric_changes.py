@@ -127,3 +127,13 @@ def test_a_build_points_out_a_rubric_that_does_not_add_up(course):
     said = command(course.root, "build", "6").stdout
     assert "the rubric of what-changed adds up to 2.5, not 3." in said
     assert said.count("the rubric of") == 1
+
+
+def test_ticks_outlast_a_time_without_points(course):
+    lines = [f"2 points: {OVERFITTING}", f"1 point: {VARIANCE}"]
+    for out_of, expected in [(0, [0, 0, 0, 0]), (3, [2, 2, 1, 2])]:
+        rewrite_rubric(course, *lines, points=out_of)
+        for student in 2 * ["ada", "ben", "cyd", "dee"]:
+            regrade(course, student)
+        assert scores(course) == expected
+    assert [tick.is_ticked for tick in score(course, "cyd").ticks] == [False, True]
