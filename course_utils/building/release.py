@@ -10,7 +10,7 @@ from course_utils.course.labs import Lab
 from course_utils.files import files_in, write_whole
 from course_utils.lab.folder import CHECKS_FILE, FORMAT
 from course_utils.notebooks.cells import serialise
-from course_utils.notebooks.skeleton import Skeleton
+from course_utils.notebooks.skeleton import Kind, Skeleton
 
 
 def checks_file(practice: dict[str, Any], notebooks: list[Skeleton]) -> dict[str, str]:
@@ -20,6 +20,8 @@ def checks_file(practice: dict[str, Any], notebooks: list[Skeleton]) -> dict[str
     exercises = ",\n".join(json.dumps(key, separators=(",", ":")) for key in practice.values())
     stubs = [{c.grade_id: c.released_as for c in each.cells if c.is_answer} for each in notebooks]
     head = f'"format": {FORMAT}, "stubs": {json.dumps(stubs)}'
+    if tests := sum(item.kind is Kind.TEST for notebook in notebooks for item in notebook.items):
+        head += f', "other_tests": {tests}'
     return {CHECKS_FILE: f'{{{head}, "exercises": [\n{exercises}\n]}}\n'}
 
 

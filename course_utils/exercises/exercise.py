@@ -18,7 +18,7 @@ from course_utils.exercises.soundness import (
     require_readable,
     require_unguessable,
 )
-from course_utils.lab.calls import call
+from course_utils.lab.calls import Outcome, call
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.keys import Case, Key
 from course_utils.lab.rules import Standards, read_rule
@@ -177,8 +177,10 @@ def _first_sound(draw: Callable[[int], Key]) -> Key:
 
 def _run(mistake: Mistake, inputs: list[Json]) -> Json:
     outcome = call(mistake.function, inputs)
-    # Students get these outcomes, so a failure keeps its type and drops the line of code.
-    return {"failure": [outcome["failure"][0], "", "", ""]} if "failure" in outcome else outcome
+    # Students get these outcomes, so a failure drops the line of code.
+    if failure := Outcome.from_json(outcome).failure:
+        return {"failure": [failure.kind, failure.gist, "", ""]}
+    return outcome
 
 
 def _largest(data: Json) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from course_utils.lab.calls import Failure, Outcome
+from course_utils.lab.diagnosis import Diagnosis
 from course_utils.lab.keys import Key
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Calls, Kernel, Scratch, StandIns, Step, StepResult
@@ -66,6 +67,11 @@ class Runner:
             return kernel.call(key, self._allow(self.limits.call_seconds), picture, stand_ins)
 
         return self._once(call) if once else self._twice(call)
+
+    def diagnose(self, name: str) -> Diagnosis | None:
+        return self._once(
+            lambda kernel: kernel.diagnose(name, self._allow(self.limits.call_seconds))
+        )
 
     def answer(self, name: str, inputs: list[object]) -> str:
         return self._once(lambda kernel: kernel.answer(name, inputs, self.limits.call_seconds))

@@ -1,6 +1,6 @@
 """All that a student gets: checks, hints, data and sliders."""
 
-from course_utils.lab.checks import check, check_all, ready
+from course_utils.lab.checks import check, check_all, failing_input, ready
 from course_utils.lab.datasets import load
 from course_utils.lab.figures import BLUE, GREEN, GREY, ORANGE, PURPLE, slider, use_course_style
 from course_utils.lab.hints import hint, model_answer, solution
@@ -14,6 +14,7 @@ __all__ = [
     "PURPLE",
     "check",
     "check_all",
+    "failing_input",
     "hint",
     "load",
     "model_answer",

@@ -2,15 +2,16 @@
 
 import base64
 import contextlib
+import io
 import json
-import os
+import re
 import sysconfig
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TextIO
 from unittest import mock
 
 import matplotlib.pyplot as plt
@@ -34,14 +35,27 @@ class Failure:
     function: str = ""
     line: str = ""
 
+    @property
+    def gist(self) -> str:
+        """How the message begins, without the names and lists that differ between students."""
+        return re.split(r"[\[\n]|0x", re.sub(r"\w+\(\)", "()", self.message))[0][:80]
+
+    def is_like(self, known: Self) -> bool:
+        """Many slips raise the same kind of exception. An older key holds only that kind."""
+        return self.kind == known.kind and known.gist in ("", self.gist)
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What one call returned or raised, and the position of any input that it changed."""
+    """What one call returned or raised, and the position of any input that it changed.
+
+    A plot `has_strayed` if it would not all land on the Axes of a figure with several.
+    """
 
     value: Any = None
     failure: Failure | None = None
     changed: int | None = None
+    has_strayed: bool = False
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
@@ -49,12 +63,33 @@ class Outcome:
             case {"failure": [str(), str(), str(), str()] as parts}:
                 return cls(failure=Failure(*(part[:400] for part in parts)))
             case {"value": value, "changed": None | int() as changed}:
-                return cls(decode(value), changed=changed)
+                return cls(decode(value), changed=changed, has_strayed="strayed" in data)
         raise ValueError("not an outcome")
 
 
-def call(function: Callable[..., object], inputs: list[Json], picture: bool = False) -> Json:
-    """Call `function` on a fresh copy of the encoded `inputs`, with its prints and warnings hidden.
+class Nowhere(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+@contextlib.contextmanager
+def silenced(out: TextIO | None = None) -> Iterator[None]:
+    """Hide warnings, and hide prints or send them to `out`."""
+    with (
+        contextlib.redirect_stdout(out or Nowhere()),
+        contextlib.redirect_stderr(Nowhere()),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield
+
+
+def call(
+    function: Callable[..., object],
+    inputs: list[Json],
+    picture: bool = False,
+    out: TextIO | None = None,
+) -> Json:
+    """Call `function` on a fresh copy of the encoded `inputs`. Only `out` gets its prints.
 
     A function that takes Axes is judged by what it draws. `picture` adds that as a PNG.
     """
@@ -62,12 +97,7 @@ def call(function: Callable[..., object], inputs: list[Json], picture: bool = Fa
     data = {i: value for i, value in enumerate(arguments) if not isinstance(value, BlankAxes)}
     before = {i: json.dumps(encode(value)) for i, value in data.items()}
     try:
-        with (
-            Path(os.devnull).open("w", encoding="utf-8") as nowhere,
-            contextlib.redirect_stdout(nowhere),
-            contextlib.redirect_stderr(nowhere),
-            warnings.catch_warnings(action="ignore"),
-        ):
+        with silenced(out):
             if len(data) < len(arguments):
                 # The machine that grades may have no LaTeX.
                 with plt.rc_context({"text.usetex": False}):
@@ -98,7 +128,11 @@ def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) 
     figure, panels = plt.subplots(1, count, squeeze=False, figsize=(4.5 * count, 3.4))
     blank = iter(panels.flat)
     try:
-        with mock.patch.object(plt, "show"):
+        with (
+            mock.patch.object(plt, "show") as show,
+            mock.patch.object(plt, "gca", wraps=plt.gca) as guess_axes,
+            mock.patch.object(plt, "sca", wraps=plt.sca) as choose_axes,
+        ):
             function(*(next(blank) if isinstance(a, BlankAxes) else a for a in arguments))
         opened = [plt.figure(number) for number in plt.get_fignums() if number not in earlier]
         figures = dict.fromkeys([figure, *opened])
@@ -109,6 +143,9 @@ def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) 
             if ax.has_data() and not hasattr(ax, "_colorbar")
         ]
         outcome = {"value": encode([read_axes(ax) for ax in drawn])}
+        has_guessed = guess_axes.called and not choose_axes.called
+        if has_guessed or show.called or any(ax not in panels for ax in drawn):
+            outcome["strayed"] = True
         if picture and drawn:
             # A label or a backend that cannot be rendered here costs the picture, not the mark.
             with contextlib.suppress(Exception):

@@ -1,20 +1,24 @@
-"""Instant checks of a student's functions on the practice inputs."""
+"""Instant checks of a student's answers on the practice inputs."""
 
-import inspect
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from types import CodeType
 from typing import Any
 
 from course_utils import Status
-from course_utils.lab import folder
+from course_utils.lab import folder, notebook
 from course_utils.lab.answers import AnswerKey
+from course_utils.lab.attempts import Attempt
+from course_utils.lab.calls import call
 from course_utils.lab.cards import Card
+from course_utils.lab.diagnosis import diagnose
 from course_utils.lab.keys import Key, Verdict
 from course_utils.lab.outdated import warn_if_outdated
 from course_utils.lab.variables import judge_variable
+
+Exercise = Callable[..., object] | str
 
 HEADLINES = {
     Status.RIGHT: ("good", "is right"),
@@ -25,20 +29,37 @@ HEADLINES = {
     Status.UNMARKED: ("good", "has the right form"),
 }
 DONE = (Status.RIGHT, Status.UNMARKED)
+STRAYED = (
+    "It earns its points, but it draws through `plt` or on a figure of its own, and not only on "
+    "the Axes that it is given. The lesson's figures need it there, so use that Axes' own methods, "
+    "and leave `plt.show()` to the cell that calls it."
+)
 
 
-def check(function: Callable[..., object] | str) -> None:
+@dataclass(frozen=True)
+class Checked:
+    """An answer and its verdict. Only a function that could be run has an `attempt`."""
+
+    key: Key | AnswerKey
+    answer: Any
+    verdict: Verdict
+    attempt: Attempt | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.verdict.status in DONE
+
+    @property
+    def has_strayed(self) -> bool:
+        return self.attempt is not None and self.attempt.outcomes[0].has_strayed
+
+
+def check(function: Exercise) -> None:
     """Say what is right or wrong with a function, or with the answer that a name holds."""
     warn_if_outdated()
     namespace = sys._getframe(1).f_globals
     try:
-        key = folder.key_for(function, namespace)
-        function = namespace.get(function, "") if isinstance(function, str) else function
-        verdict = _verdict(key, function, namespace)
-        card = verdict_card(key.name, verdict)
-        if earlier := _fix_first(key, function, verdict, namespace):
-            advice = f"It calls `{earlier}`, which is not right yet. Fix `{earlier}` first."
-            card = Card("waiting", f"`{key.name}` is waiting for `{earlier}`", advice)
+        card = _card(_checked(function, namespace), namespace)
     except folder.MissingChecks as problem:
         card = Card("bad", "Cannot check", str(problem))
     card.show()
@@ -47,22 +68,33 @@ def check(function: Callable[..., object] | str) -> None:
         raise AssertionError(repr(card))
 
 
-def ready(*functions: Callable[..., object] | str) -> bool:
-    """Whether these functions pass their checks. If not, say which the cell is waiting for."""
-    namespace = sys._getframe(1).f_globals
+def failing_input(function: Exercise) -> Any:
+    """The input that `check` shows, as a tuple whose parts have the parameters' names."""
+    checked = _checked(function, sys._getframe(1).f_globals)
+    if checked.attempt is None:
+        raise ValueError(f"`{checked.key.name}` is not a function, so it has no inputs.")
+    return checked.attempt.inputs()
+
+
+def ready(*functions: Exercise) -> bool:
+    """Whether this cell can run. If not, say what it is waiting for."""
+    cell = sys._getframe(1)
     try:
-        keys = [folder.key_for(function, namespace) for function in functions]
+        needed = [_checked(function, cell.f_globals) for function in functions]
     except folder.MissingChecks as problem:
         Card("bad", "Cannot check", str(problem)).show()
         return False
-    waiting = [
-        f"`{key.name}`"
-        for key, function in zip(keys, functions, strict=True)
-        if _verdict(key, function, namespace).status not in DONE
-    ]
-    if waiting:
-        Card("waiting", f"Finish {', '.join(waiting)} first, then run this cell again.").show()
-    return not waiting
+    if waiting := [each for each in needed if not each.is_done]:
+        Card("waiting", f"Finish {_names(waiting)} first, then run this cell again.").show()
+    elif need := notebook.unmet_need(cell.f_code, cell.f_globals):
+        advice = "This cell needs `{}`, which is made by the cell above that was waiting for {}."
+        Card("waiting", "Run an earlier cell first, then this one.", advice.format(*need)).show()
+    else:
+        if strays := [each for each in needed if each.has_strayed]:
+            Card("help", f"{_names(strays)} may leave this figure incomplete", STRAYED).show()
+        return True
+    notebook.note_waiting(cell.f_code, _names(needed))
+    return False
 
 
 def check_all() -> None:
@@ -70,19 +102,29 @@ def check_all() -> None:
     warn_if_outdated()
     namespace = sys._getframe(1).f_globals
     try:
-        keys = folder.keys()
+        everything = [_checked(key.name, namespace) for key in folder.keys().values()]
     except folder.MissingChecks as problem:
         Card("bad", "Cannot check", str(problem)).show()
         return
-    headlines = {name: _headline(key, namespace) for name, key in keys.items()}
-    done = [HEADLINES[status][1] for status in DONE]
-    left = [name for name, headline in headlines.items() if headline not in done]
-    width = max(map(len, headlines))
+    core = [each for each in everything if each.key.is_core]
+    further = [each for each in everything if not each.key.is_core]
+    left = [each for each in core if not each.is_done]
+    other_tests = folder.other_tests()
+
+    advice = [f"Next: {_names(left[:1])}."] if left else []
+    if other_tests:
+        advice.append(f"That leaves out this lab's other test cells ({other_tests}). Run each one.")
+    if further:
+        advice.append(f"Going further: {_tally(further, 'more')}.")
+    if not left:
+        advice.append("Finish the written answers, then save the notebook.")
+    width = max(len(each.key.name) for each in everything)
     Card(
-        "waiting" if left else "good",
-        f"{len(keys) - len(left)} of {len(keys)} exercises are right",
-        f"Next: `{left[0]}`." if left else "Finish the written answers, then save the notebook.",
-        "\n".join(f"{name:{width}}  {headline}" for name, headline in headlines.items()),
+        "waiting" if left or other_tests else "good",
+        _tally(core, "core exercises" if further else "exercises")
+        + (" among those that use `check`" if other_tests else ""),
+        " ".join(advice),
+        "\n".join(f"{each.key.name:{width}}  {_headline(each, namespace)}" for each in everything),
     ).show()
 
 
@@ -91,53 +133,77 @@ def verdict_card(name: str, verdict: Verdict) -> Card:
     return Card(tone, f"`{name}` {headline}", verdict.message, verdict.details)
 
 
-def _verdict(key: Key | AnswerKey, function: object, namespace: dict[str, Any]) -> Verdict:
+def _checked(exercise: Exercise, namespace: dict[str, Any]) -> Checked:
+    key = folder.key_for(exercise, namespace)
     if isinstance(key, AnswerKey):
-        return judge_variable(key, namespace)
+        return Checked(key, None, judge_variable(key, namespace))
+    if isinstance(exercise, str) and exercise not in namespace:
+        advice = f"Run the cell that defines `{key.name}` first."
+        return Checked(key, None, Verdict(Status.NOT_STARTED, advice))
+    function = namespace[exercise] if isinstance(exercise, str) else exercise
     if not callable(function):
-        return Verdict(
-            Status.ERROR,
+        advice = (
             f"`{key.name}` is no longer a function. Did you reuse its name for a result? "
-            "Rename that variable and run the function's cell again.",
+            "Rename that variable and run the function's cell again."
         )
-    return key.verdict(key.run(function))
+        return Checked(key, function, Verdict(Status.ERROR, advice))
+    attempt = Attempt.of(key, function)
+    return Checked(key, function, key.verdict(attempt.outcomes), attempt)
 
 
-def _headline(key: Key | AnswerKey, namespace: dict[str, Any]) -> str:
-    if key.name not in namespace:
-        return HEADLINES[Status.NOT_STARTED][1]
-    verdict = _verdict(key, namespace[key.name], namespace)
-    earlier = _fix_first(key, namespace[key.name], verdict, namespace)
-    return f"is waiting for {earlier}" if earlier else HEADLINES[verdict.status][1]
+def _card(checked: Checked, namespace: dict[str, Any]) -> Card:
+    name, verdict, attempt = checked.key.name, checked.verdict, checked.attempt
+    if attempt is None:
+        return verdict_card(name, verdict)
+    if earlier := _fix_first(checked, namespace):
+        advice = f"It calls `{earlier}`, which is not right yet. Fix `{earlier}` first."
+        return Card("waiting", f"`{name}` is waiting for `{earlier}`", advice)
+    if checked.is_done and checked.has_strayed:
+        verdict = replace(verdict, message=STRAYED)
+    elif not checked.is_done and (found := diagnose(attempt.key, attempt.outcomes, checked.answer)):
+        verdict = found.applied_to(verdict)
+
+    card = verdict_card(name, verdict)
+    if printed := attempt.printouts[attempt.shown].rstrip():
+        card = replace(card, details=f"{card.details}\n\nIt printed:\n{printed}".lstrip("\n"))
+    if card.tone != "bad":
+        return card
+    if attempt.key.is_plot and not attempt.outcomes[attempt.shown].failure:
+        drawn = call(checked.answer, attempt.case.inputs, picture=True)
+        card = replace(card, picture=drawn.get("picture", ""))
+    footer = (
+        "To try this input yourself: `from course_utils.lab import failing_input`, "
+        f"then `case = failing_input({name})`."
+    )
+    return replace(card, footer=footer)
 
 
-def _fix_first(
-    key: Key | AnswerKey, function: object, verdict: Verdict, namespace: dict[str, Any]
-) -> str:
-    """The first earlier exercise that a failing function calls and that fails too, if any.
+def _fix_first(checked: Checked, namespace: dict[str, Any]) -> str:
+    """The first earlier exercise that a failing function uses and that fails too, if any.
 
     Until that is fixed, any diagnosis of this function could be false.
     """
-    if verdict.status in (Status.RIGHT, Status.NOT_STARTED):
+    if checked.is_done or checked.verdict.status is Status.NOT_STARTED:
         return ""
-    if not (isinstance(key, Key) and callable(function)):
-        return ""
-    called = _code_run_by(lambda: key.run(function))
-    for earlier in takewhile(lambda other: other.name != key.name, folder.keys().values()):
-        candidate: Any = namespace.get(earlier.name)
-        code = getattr(inspect.unwrap(candidate), "__code__", None)
-        if id(code) in called and _verdict(earlier, candidate, namespace).status not in DONE:
-            return earlier.name
+    used = notebook.functions_used_by(checked.answer)
+    for name in takewhile(lambda other: other != checked.key.name, folder.keys()):
+        if any(namespace.get(name) is f for f in used) and not _checked(name, namespace).is_done:
+            return name
     return ""
 
 
-def _code_run_by(action: Callable[[], object]) -> dict[int, CodeType]:
-    """By id, since hashing a code object is slow."""
-    seen: dict[int, CodeType] = {}
-    before = sys.getprofile()
-    sys.setprofile(lambda frame, event, argument: seen.setdefault(id(frame.f_code), frame.f_code))
-    try:
-        action()
-    finally:
-        sys.setprofile(before)
-    return seen
+def _headline(checked: Checked, namespace: dict[str, Any]) -> str:
+    if earlier := _fix_first(checked, namespace):
+        return f"is waiting for {earlier}"
+    return HEADLINES[checked.verdict.status][1]
+
+
+def _tally(exercises: list[Checked], noun: str) -> str:
+    """An answer whose form alone is checked may still be wrong."""
+    is_unsure = any(each.verdict.status is Status.UNMARKED for each in exercises)
+    done = sum(each.is_done for each in exercises)
+    return f"{done} of {len(exercises)} {noun} are {'done' if is_unsure else 'right'}"
+
+
+def _names(exercises: list[Checked]) -> str:
+    return ", ".join(f"`{each.key.name}`" for each in exercises)

@@ -24,13 +24,23 @@ class MissingChecks(Exception):
 
 def keys() -> dict[str, Key | AnswerKey]:
     """The practice key of each exercise in this lab."""
+    path = _checks_file()
+    return _read_keys(path, path.stat().st_mtime_ns)
+
+
+def other_tests() -> int:
+    """How many of the lab's test cells are plain asserts, which `check` knows nothing of."""
+    return json.loads(_checks_file().read_bytes()).get("other_tests", 0)
+
+
+def _checks_file() -> Path:
     # A standalone notebook unpacks its checks into its own copy of this package.
     folders = [Path(__file__).parent, START, Path.cwd()]
     # An instructor's notebook in source/ has none beside it, and uses the released ones.
     folders += [parent / "release" / START.name for parent in START.parents]
     for path in (folder / CHECKS_FILE for folder in folders):
         if path.is_file():
-            return _read_keys(path, path.stat().st_mtime_ns)
+            return path
     raise MissingChecks(f"Put the lab's `{CHECKS_FILE}` in the same folder as this notebook.")
 
 

@@ -8,6 +8,7 @@ from IPython.display import Markdown, display
 
 from course_utils.lab import folder
 from course_utils.lab.cards import Card
+from course_utils.lab.keys import Key
 
 STEPS = ("a nudge", "the idea", "the outline")
 
@@ -28,7 +29,8 @@ def hint(function: Callable[..., object] | str) -> None:
     if len(shown) < len(key.hints):
         Card("waiting", "Run this again for the next hint.").show()
     elif key.name in folder.solutions():
-        Card("waiting", f"Still stuck? `solution({key.name})` shows a worked solution.").show()
+        name = key.name if isinstance(key, Key) else f'"{key.name}"'
+        Card("waiting", f"Still stuck? `solution({name})` shows a worked solution.").show()
     else:
         Card("waiting", "There are no more hints for this exercise.").show()
 

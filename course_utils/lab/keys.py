@@ -12,15 +12,8 @@ from course_utils import Status
 from course_utils.lab.calls import Failure, Outcome, call
 from course_utils.lab.compare import Tolerance
 from course_utils.lab.drawings import BlankAxes
-from course_utils.lab.rules import mistake_difference, read_rule
-from course_utils.lab.values import Fit, Json, Opaque, decode
-
-# Slips of Python, not of statistics, whose own error messages mean little to a beginner.
-SLIPS = {
-    "bitwise_xor": "In Python a power is written `**`, not `^`.",
-    "builtin_function_or_method": "A method needs its brackets, as in `y.mean()`.",
-    "cannot access local variable": "Does a variable have the same name as a function?",
-}
+from course_utils.lab.rules import RULES, mistake_difference, read_rule
+from course_utils.lab.values import Fit, Json, Methods, Opaque, decode
 
 
 @dataclass(frozen=True)
@@ -73,6 +66,11 @@ class Key:
     @property
     def is_plot(self) -> bool:
         return ["axes"] in self.cases[0].inputs
+
+    @property
+    def expects_equality(self) -> bool:
+        """Whether the expected values are the right answers, and not a truth to come near."""
+        return read_rule(self.rule) in RULES.values()
 
     def run(self, function: Callable[..., object]) -> list[Outcome]:
         return [Outcome.from_json(call(function, case.inputs)) for case in self.cases]
@@ -129,7 +127,7 @@ class Key:
         known = Outcome.from_json(case.mistakes[mistake])
         if known.failure or outcome.failure:
             return bool(
-                known.failure and outcome.failure and known.failure.kind == outcome.failure.kind
+                known.failure and outcome.failure and outcome.failure.is_like(known.failure)
             )
         if self.is_plot and self.problem(case, known) != self.problem(case, outcome):
             return False
@@ -153,24 +151,33 @@ class Key:
         if failure.kind == "NotImplementedError":
             message = f"It calls `{failure.function}`, which is not written yet."
             return Verdict(Status.ERROR, message)
-        advice = [advice for symptom, advice in SLIPS.items() if symptom in failure.message]
-        message = ". ".join([f"{failure.kind}: {failure.message}", *advice])
+        message = f"{failure.kind}: {failure.message}"
         line = f"your line: {failure.line}\n" if failure.line else ""
         return Verdict(Status.ERROR, message, (line + details).strip())
 
     def _is_stub(self, failure: Failure) -> bool:
-        return failure.kind == "NotImplementedError" and failure.function in (self.name, "")
+        methods = [name for part in self.cases[0].inputs[-1:] for name in _methods(decode(part))]
+        own = (self.name, "", *methods, *(["__init__"] if methods else []))
+        return failure.kind == "NotImplementedError" and failure.function in own
 
     def _details(self, case: Case, outcome: Outcome) -> str:
         inputs = zip(self.parameters, map(decode, case.inputs), strict=False)
-        rows = [(name, value) for name, value in inputs if not isinstance(value, BlankAxes)]
+        rows = [
+            (name, value) for name, value in inputs if not isinstance(value, BlankAxes | Methods)
+        ]
+        for part in case.inputs[-1:]:
+            rows += [(f".{name}", value) for name, value in _methods(decode(part)).items()]
         if not self.is_plot and not outcome.failure:
             rows += [("expected", case.answer), ("yours", outcome.value)]
-        width = max(len(name) for name, _ in rows)
+        width = max((len(name) for name, _ in rows), default=0)
         return "\n".join(
             f"{name:>{width}}: " + _show(value).replace("\n", "\n" + " " * (width + 2))
             for name, value in rows
         )
+
+
+def _methods(last_input: Any) -> dict[str, tuple[Any, ...]]:
+    return last_input.inputs if isinstance(last_input, Methods) else {}
 
 
 def _show(value: Any) -> str:

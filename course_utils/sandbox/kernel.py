@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from course_utils.lab.calls import Failure, Outcome
+from course_utils.lab.diagnosis import Diagnosis
 from course_utils.lab.keys import Key
 from course_utils.lab.samples import as_seed
 from course_utils.sandbox.interface import Sandbox
@@ -118,6 +119,13 @@ class Kernel:
                 outcomes = [self._outcome(reply) for reply in replies]
                 return Calls(outcomes, picture_of(first.get("picture")))
         raise Stopped(DIED)
+
+    def diagnose(self, name: str, seconds: float) -> Diagnosis | None:
+        """Why the latest call, which was on the practice inputs, went wrong."""
+        match self._ask({"diagnose": {"name": name}}, seconds):
+            case {"message": str(message), "place": str(place)}:
+                return Diagnosis(message[:400], place[:400])
+        return None
 
     def read(self, variable: str, seconds: float) -> tuple[Outcome, str]:
         """A variable's value, and the id by which the notebook has drawn its own data."""

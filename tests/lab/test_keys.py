@@ -49,9 +49,9 @@ def test_a_mistake_is_named_only_if_it_explains_every_result(function, status):
 
 
 @pytest.mark.parametrize(
-    ("function", "status"), [(lambda x: x[9], "mistake"), (lambda x: x.total(), "error")]
+    ("function", "status"), [(lambda x: x[x.size], "mistake"), (lambda x: x[0, 0], "error")]
 )
-def test_a_mistake_that_raises_is_known_by_its_kind_of_exception(function, status):
+def test_a_mistake_that_raises_is_not_known_by_its_kind_of_exception_alone(function, status):
     key = key_for(("plain", [1, 2]), mistake=lambda x: x[len(x)])
     assert key.verdict(key.run(function)).status == status
 

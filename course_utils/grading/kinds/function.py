@@ -14,6 +14,7 @@ from course_utils.grading.kinds.question import NOT_STARTED, Question
 from course_utils.grading.running import Runner
 from course_utils.grading.stand_ins import Session
 from course_utils.lab.calls import Outcome
+from course_utils.lab.diagnosis import diagnose
 from course_utils.lab.values import encode, opaque_types
 from course_utils.notebooks.dependencies import Needs
 from course_utils.sandbox.watched import Stopped
@@ -44,7 +45,10 @@ class JudgedFunction(Question):
             return self._missing()
         mark = trial.mark
         if mark.status is Status.NOT_STARTED:
-            return NOT_STARTED
+            # A `return` suggests an answer that a leftover `raise` cuts off.
+            if re.search(r"^ +return\b", self.answer_cell.source, re.MULTILINE):
+                mark = self._explained(trial)
+            return mark if mark.mistake else NOT_STARTED
         if mark.status not in (Status.RIGHT, Status.STOPPED):
             mark = self._explained(trial)
         if mark.fix_first:
@@ -135,7 +139,14 @@ class JudgedFunction(Question):
         if calls is None or not may_quote:
             return trial.mark
         mark, verdict = replace(trial.mark, picture=calls.picture), key.verdict(calls.outcomes)
-        return mark if verdict.status is Status.RIGHT else replace(mark, **vars(verdict))
+        if verdict.status is Status.RIGHT:
+            return mark
+        # Edited copies of the function would call the wrong earlier ones, not their stand-ins.
+        found = diagnose(key, calls.outcomes) if session else None
+        if not session:
+            with contextlib.suppress(Stopped):
+                found = runner.diagnose(key.name)
+        return replace(mark, **vars(found.applied_to(verdict) if found else verdict))
 
     @contextlib.contextmanager
     def _stand_ins(self, names: list[str]) -> Iterator[Session | None]:

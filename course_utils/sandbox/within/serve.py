@@ -12,7 +12,9 @@ import numpy as np
 
 from course_utils.files import files_in
 from course_utils.lab import folder
-from course_utils.lab.calls import call
+from course_utils.lab.calls import Outcome, call
+from course_utils.lab.diagnosis import diagnose
+from course_utils.lab.keys import Key
 from course_utils.lab.samples import seed_in
 from course_utils.lab.values import Json
 from course_utils.sandbox.limits import MEGABYTE, Limits
@@ -42,6 +44,7 @@ class Server:
         self.shell, self.requests, self.replies, self.limits = shell, requests, replies, limits
         self.scratch = self.home = Path.cwd()
         self.given = self._modified_times()
+        self.outcomes: list[Json] = []
 
     def begin(self, subfolder: str, functions: list[str]) -> Json:
         folder.START = self.home = self.scratch / subfolder
@@ -65,11 +68,17 @@ class Server:
         with contextlib.ExitStack() as stack:
             for other, parameters in replaced.items():
                 stack.enter_context(stand_ins.standing_in(namespace, other, parameters, self._ask))
-            outcomes = [
+            self.outcomes = [
                 call(function, each, picture=picture and position == 0)
                 for position, each in enumerate(inputs)
             ]
-        return {"outcomes": outcomes}
+        return {"outcomes": self.outcomes}
+
+    def diagnose(self, name: str) -> Json:
+        key = folder.keys()[name]
+        assert isinstance(key, Key)
+        found = diagnose(key, list(map(Outcome.from_json, self.outcomes)), self.shell.user_ns[name])
+        return vars(found) if found else {}
 
     def read(self, variable: str) -> Json:
         namespace = self.shell.user_ns

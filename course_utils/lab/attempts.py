@@ -1,0 +1,63 @@
+"""Running a student's function on the practice inputs, in their own notebook."""
+
+import io
+from collections import namedtuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from course_utils.lab.calls import Failure, Outcome, call, describe
+from course_utils.lab.drawings import BlankAxes
+from course_utils.lab.keys import Case, Key
+from course_utils.lab.patience import CPU_SECONDS, Endless, within_time
+from course_utils.lab.values import decode
+
+MOST_PRINTED = 1500
+TOO_LONG = f"It was still running after {CPU_SECONDS} seconds on one small input, so it was stopped"
+
+
+class Printout(io.StringIO):
+    """Keeps only the beginning, since an endless loop may print."""
+
+    def write(self, text: str) -> int:
+        if (room := MOST_PRINTED - self.tell()) > 0:
+            super().write(text if len(text) < room else f"{text[:room]} ...")
+        return len(text)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The outcome of each of the key's cases, and what the function printed meanwhile."""
+
+    key: Key
+    outcomes: list[Outcome]
+    printouts: list[str]
+
+    @classmethod
+    def of(cls, key: Key, function: Callable[..., object]) -> Self:
+        outcomes, printouts = [], [Printout() for _ in key.cases]
+        try:
+            for case, printout in zip(key.cases, printouts, strict=True):
+                reply = within_time(call, function, case.inputs, out=printout)
+                outcomes.append(Outcome.from_json(reply))
+        except Endless as endless:
+            kind, _, name, line = describe(endless)
+            stopped = Outcome(failure=Failure(kind, TOO_LONG, name, line))
+            outcomes += [stopped] * (len(key.cases) - len(outcomes))
+        return cls(key, outcomes, [printout.getvalue() for printout in printouts])
+
+    @property
+    def shown(self) -> int:
+        """The position of the case that the card is about: the first to fail, if any does."""
+        results = enumerate(zip(self.key.cases, self.outcomes, strict=True))
+        return next((position for position, result in results if self.key.problem(*result)), 0)
+
+    @property
+    def case(self) -> Case:
+        return self.key.cases[self.shown]
+
+    def inputs(self) -> Any:
+        """That case's data, by the names of the parameters."""
+        values = zip(self.key.parameters, map(decode, self.case.inputs), strict=False)
+        data = {name: value for name, value in values if not isinstance(value, BlankAxes)}
+        return namedtuple("Inputs", data, rename=True)(*data.values())

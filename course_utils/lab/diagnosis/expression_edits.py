@@ -1,0 +1,144 @@
+"""Edits that would undo a slip within one line."""
+
+import ast
+import copy
+from collections.abc import Iterator
+from itertools import combinations
+from numbers import Number
+
+from course_utils.lab.diagnosis import slips
+from course_utils.lab.diagnosis.patterns import parsed, rewritten
+from course_utils.lab.diagnosis.student import Code, Edit, called
+
+SUMMARIES = {"sum", "mean", "median", "min", "max", "std", "var", "ptp"}
+AXIS = "This works along the wrong axis. Is it meant for each column, each row or everything?"
+DDOF = "This divides by the wrong count, n or n − 1. NumPy and pandas differ in which they use."
+# The calls whose option is often wrong or left out, with the values to try.
+OPTIONS = [
+    ({"std", "var", "cov", "sem"}, "ddof", (0, 1), DDOF),
+    ({*SUMMARIES, "concatenate", "concat", "stack", "insert", "drop"}, "axis", (0, 1, None), AXIS),
+    ({"add_constant"}, "has_constant", ("add",), "This adds no ones if a column is constant."),
+]
+
+
+def rewrites(code: Code, table: slips.Slips) -> Iterator[Edit]:
+    for message, rules in table.items():
+        for rule in rules:
+            pattern, replacement = rule.split(" -> ")
+            kind = type(parsed(pattern))
+            for node in (node for node in code.values if type(node) is kind):
+                if text := rewritten(code, node, pattern, replacement):
+                    change = code.replace(node, f"({text})")
+                    yield Edit(message.format(called(node)), node, [change], rule)
+
+
+def rounding(code: Code) -> Iterator[Edit]:
+    message = "This rounds, and the lost digits reach the result. Round only when you print."
+    for call in code.every(ast.Call):
+        if called(call) in ("round", "around", "int"):
+            owner = getattr(call.func, "value", None)
+            is_method = owner and code.text(owner) not in ("np", "numpy")
+            for value in [owner] if is_method else call.args[:1]:
+                yield Edit(message, call, [code.replace(call, f"({code.text(value)})")], "round")
+
+
+def texts(code: Code) -> Iterator[Edit]:
+    for node in code.every(ast.Constant):
+        if not isinstance(text := node.value, str):
+            continue
+        if "{" in text:
+            message = "Braces are filled in only in an f-string, so this is taken as written."
+            yield Edit(message, node, [code.replace(node, f"f{text!r}")], "f")
+        if text in code.variables:
+            message = f"In quotes, this is the text {text!r}, and not the variable of that name."
+            yield Edit(message, node, [code.replace(node, text)], "unquote")
+        for case in (str.lower, str.capitalize) if text.isalpha() else ():
+            message = "This text has to match exactly. Check its capital letters."
+            yield Edit(message, node, [code.replace(node, repr(case(text)))], case)
+        for said, meant in slips.WORDS:
+            message = f"{text!r} is not what is needed here. Look up exactly what it stands for."
+            yield Edit(message, node, [code.replace(node, repr(text.replace(said, meant)))], meant)
+
+
+def overlooked_variables(code: Code) -> Iterator[Edit]:
+    """A variable that is never read was probably meant to be."""
+    for name in code.unused:
+        for node in code.values:
+            if isinstance(node, ast.Name | ast.Constant):
+                text = code.text(node)
+                message = f"`{name}` is never used, and `{text}` is not what is needed here."
+                yield Edit(message, node, [code.replace(node, name)], name)
+
+
+def wrong_variables(code: Code) -> Iterator[Edit]:
+    variables = [node for node in code.values if isinstance(node, ast.Name)]
+    for node in variables:
+        message = f"`{node.id}` is the wrong variable here. Which values does this step need?"
+        for other in code.variables:
+            yield Edit(message, node, [code.replace(node, other)], other)
+    for first, second in combinations(code.variables, 2):
+        other = {first: second, second: first}
+        if found := [node for node in variables if node.id in other]:
+            changes = [code.replace(node, other[node.id]) for node in found]
+            yield Edit(f"`{first}` and `{second}` have changed places.", found[0], changes)
+
+
+def lookalikes(code: Code) -> Iterator[Edit]:
+    for node in code.every(ast.Attribute, ast.Name):
+        name = node.attr if isinstance(node, ast.Attribute) else node.id
+        if isinstance(node, ast.Name) and name in code.variables:
+            continue
+        owner = code.text(node).removesuffix(name) or "_np."
+        for message, groups in slips.LOOKALIKES.items():
+            for group in (group.split() for group in groups if name in group.split()):
+                for other in group:
+                    change = code.replace(node, owner + other)
+                    yield Edit(message.format(name), node, [change], other)
+
+
+def options(code: Code) -> Iterator[Edit]:
+    for functions, option, values, message in OPTIONS:
+        for call in (call for call in code.every(ast.Call) if called(call) in functions):
+            for value in values:
+                other = copy.copy(call)
+                other.keywords = [keyword for keyword in call.keywords if keyword.arg != option]
+                other.keywords.append(ast.keyword(option, ast.Constant(value)))
+                yield Edit(message, call, [code.replace(call, ast.unparse(other))], repr(value))
+
+
+def ranges(code: Code) -> Iterator[Edit]:
+    message = "This range starts or stops one off. It includes its start, but not its end."
+    for call in code.every(ast.Call):
+        if called(call) in ("range", "arange") and len(call.args) in (1, 2):
+            start, stop = ["0", *map(code.text, call.args)][-2:]
+            for early, late in ((0, 1), (-1, 0), (1, 0), (1, 1), (0, -1), (-1, -1)):
+                moved = f"{code.text(call.func)}({start} + {early}, {stop} + {late})"
+                yield Edit(message, call, [code.replace(call, moved)])
+
+
+def swapped_arguments(code: Code) -> Iterator[Edit]:
+    for call in code.every(ast.Call):
+        message = f"The arguments of `{called(call)}` are in the wrong order."
+        for a, b in combinations(call.args, 2):
+            yield Edit(message, call, code.swap(a, b), "swap")
+
+
+def missing_steps(code: Code) -> Iterator[Edit]:
+    kinds = (ast.Name, ast.Call, ast.BinOp, ast.Subscript, ast.Attribute)
+    nodes = [node for node in code.values if isinstance(node, kinds)]
+    for message, steps in slips.MISSING.items():
+        for step in steps:
+            for node in nodes:
+                text = step.replace("A", f"({code.text(node)})")
+                yield Edit(message, node, [code.replace(node, f"({text})")], text)
+
+
+def numbers(code: Code) -> Iterator[Edit]:
+    for node in code.every(ast.Constant):
+        if isinstance(node.value, bool):
+            message = "This option is set the wrong way."
+            yield Edit(message, node, [code.replace(node, str(not node.value))])
+        elif isinstance(node.value, Number):
+            message = f"The number {node.value} is not the right one here."
+            for other in (f"({node.value} + 1)", f"({node.value} - 1)", "100"):
+                yield Edit(message, node, [code.replace(node, other)], other)

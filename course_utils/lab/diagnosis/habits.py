@@ -1,0 +1,141 @@
+"""Faults that can be read off the code of a function that is known to be wrong.
+
+Each function here yields what to say and the node to point at.
+"""
+
+import ast
+from collections.abc import Iterator
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+
+from course_utils.lab.diagnosis.student import Code, called, names
+
+Found = Iterator[tuple[str, ast.AST | None]]
+
+# These leave their object as it is, and give a new one.
+GIVE_A_COPY = {
+    *("drop", "dropna", "fillna", "assign", "rename", "replace", "astype", "sort_values", "where"),
+    *("reset_index", "set_index", "reshape", "add_constant", "concat", "concatenate", "sorted"),
+    *("column_stack", "hstack", "vstack", "sqrt", "log", "exp", "abs", "mean", "sum"),
+}
+# These change a list and give None, though NumPy's functions of the same names give a copy.
+GIVE_NONE = {"append", "extend", "insert", "remove", "sort", "reverse"}
+
+
+def leftover_raise(code: Code) -> Found:
+    """An untouched stub has its comment just above the `raise`, and no `return` before that."""
+    for node in code.every(ast.Raise):
+        above = code.source.splitlines()[node.lineno - 2]
+        others = [other for other in code.every(ast.stmt) if other is not node]
+        if "NotImplementedError" in code.text(node) and others:
+            computes = any(isinstance(other, ast.Return) for other in others) and not code.unused
+            if computes or b"YOUR CODE HERE" not in above:
+                yield "This line is left over, and stops your function. Delete it.", node
+
+
+def notebook_data(code: Code) -> Found:
+    yield from _from_the_notebook(code, np.ndarray | pd.Series | pd.DataFrame)
+
+
+def notebook_number(code: Code) -> Found:
+    yield from _from_the_notebook(code, Number)
+
+
+def _from_the_notebook(code: Code, kind: object) -> Found:
+    for name in code.every(ast.Name):
+        if isinstance(code.outside(name), kind):  # type: ignore[arg-type]
+            message = (
+                f"`{name.id}` comes from elsewhere in the notebook, so it stays the same whatever "
+                "your function is given. Work from the function's own parameters."
+            )
+            yield message, name
+
+
+def return_in_loop(code: Code) -> Found:
+    for loop in code.every(ast.For, ast.While):
+        skips = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+        if isinstance(loop.body[-1], ast.Return) and not skips:
+            message = "This `return` is inside the loop, so the first turn ends the function."
+            yield message, loop.body[-1]
+
+
+def only_the_last_turn(code: Code) -> Found:
+    for loop in code.every(ast.For):
+        match loop.body:
+            case [ast.Assign([ast.Name(name)]) as only] if name not in names(loop, ast.Load):
+                yield f"Each turn of the loop overwrites `{name}`, so only the last is kept.", only
+
+
+def discarded_result(code: Code) -> Found:
+    for statement in code.every(ast.Expr):
+        call = statement.value
+        gives_a_copy = called(call) in GIVE_A_COPY or _is_numpy(code, call)
+        if gives_a_copy and called(call) in GIVE_A_COPY | GIVE_NONE and not _is_in_place(call):
+            message = (
+                f"`{called(call)}` gives a new result and changes nothing in place. "
+                "This line throws that result away."
+            )
+            yield message, call
+
+
+def kept_none(code: Code) -> Found:
+    for statement in code.every(ast.Assign, ast.Return):
+        call = statement.value
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute):
+            changes_a_list = called(call) in GIVE_NONE and not _is_numpy(code, call)
+            if changes_a_list or _is_in_place(call):
+                message = (
+                    f"This `{called(call)}` changes its object in place and gives None, "
+                    "so None is what you keep."
+                )
+                yield message, call
+
+
+def no_return(code: Code) -> Found:
+    if not any(node.value for node in code.every(ast.Return)):
+        prints = any(called(node) == "print" for node in code.nodes)
+        advice = " Printing shows a value, but does not give it back." if prints else ""
+        yield f"The function has no `return`, so it gives None.{advice}", None
+
+
+def overwritten_method(code: Code) -> Found:
+    for node in code.every(ast.Attribute):
+        if isinstance(node.ctx, ast.Store) and node.attr.startswith(("set_", "xlabel", "ylabel")):
+            yield f"This assigns to `{node.attr}` with `=`. A method has to be called.", node
+
+
+def stuck_loop(code: Code) -> Found:
+    for loop in code.every(ast.While):
+        tested = set(names(loop.test, ast.Load)) & set(code.variables)
+        body = ast.Module(loop.body, [])
+        may_change = any(isinstance(node, ast.Expr | ast.Break) for node in ast.walk(body))
+        if tested and not may_change and not tested & set(names(body, ast.Store)):
+            yield "This loop never ends: nothing in it changes what its condition tests.", loop.test
+        else:
+            message = "This loop never ends. On some turn nothing changes, and nothing leaves it."
+            yield message, loop.test
+
+
+def own_randomness(code: Code) -> Found:
+    for call in code.every(ast.Call):
+        if "random." in code.text(call.func) or called(call) == "sample":
+            yield "This draws its own random numbers. The inputs alone decide the result.", call
+
+
+def ignored_parameter(code: Code) -> Found:
+    ignored = [f"`{name}`" for name in code.parameters if name in code.unused]
+    if len(ignored) == len(code.parameters) > 0:
+        yield "It uses none of its parameters, so it cannot work for other inputs.", None
+    elif ignored:
+        yield f"It never uses {' or '.join(ignored)}, which the result should depend on.", None
+
+
+def _is_numpy(code: Code, call: ast.AST) -> bool:
+    return isinstance(call, ast.Call) and code.text(call.func).startswith(("np.", "numpy."))
+
+
+def _is_in_place(call: ast.AST) -> bool:
+    keywords = call.keywords if isinstance(call, ast.Call) else []
+    return any(ast.unparse(keyword).startswith(("inplace=True", "out=")) for keyword in keywords)

@@ -1,0 +1,82 @@
+"""Edits that would undo a slip in a loop, or in the order or the indent of lines."""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+
+from course_utils.lab.diagnosis.student import Change, Code, Edit, names
+
+
+def best_so_far(code: Code) -> Iterator[Edit]:
+    for loop in code.every(ast.For, ast.While):
+        assigned = names(loop, ast.Store)
+        for branch in ast.walk(loop):
+            match branch:
+                case ast.If(ast.Compare(left, _, [right]) as test, [first, *_]):
+                    for new, best in ((left, right), (right, left)):
+                        name = code.text(best)
+                        if name in code.variables and name not in assigned + code.parameters:
+                            update = f"{name} = {code.text(new)}; {code.text(first)}"
+                            message = f"The loop compares with `{name}`, but never updates it."
+                            yield Edit(message, test, [code.replace(first, update)])
+
+
+def loops(code: Code) -> Iterator[Edit]:
+    loops = code.every(ast.For, ast.While)
+    for loop in loops:
+        for node in ast.walk(loop):
+            match node:
+                case ast.Assign([ast.Name(name)], ast.Constant() | ast.List([])):
+                    message = f"`{name}` starts afresh on every turn of the loop."
+                    before = f"{code.text(node)}\n{' ' * loop.col_offset}"
+                    start = code.replace(loop, "").start
+                    moved = [Change(start, start, before), code.replace(node, "pass")]
+                    yield Edit(message, node, moved, "reset")
+                case ast.Assign([ast.Name(name)], value) if _is_set_before(code, name, loop):
+                    message = f"Each turn of the loop overwrites `{name}`, and loses what it held."
+                    adding = f"{name} = {name} + ({code.text(value)})"
+                    yield Edit(message, node, [code.replace(node, adding)], "add")
+        if len(loop.body) > 1:
+            message = "This line is inside the loop, so it runs on every turn. Check its indent."
+            yield Edit(message, loop.body[-1], [code.indent(loop.body[-1], like=loop)])
+    for block in (code.tree, *loops):
+        for first, after in pairwise(block.body):
+            if isinstance(first, ast.For | ast.While) and not isinstance(after, ast.Return):
+                message = "This line is outside the loop, so it sees only the last turn."
+                yield Edit(message, after, [code.indent(after, like=first.body[0])])
+            if isinstance(first, ast.If) and not first.orelse:
+                message = "This happens at most once, but may need repeating until it is done."
+                start = code.replace(first, "").start
+                yield Edit(message, first.test, [Change(start, start + len("if"), "while")])
+
+
+def _is_set_before(code: Code, name: str, loop: ast.stmt) -> bool:
+    earlier = (node for node in code.every(ast.Assign) if node.lineno < loop.lineno)
+    return any(name in names(node, ast.Store) for node in earlier)
+
+
+def looped_over(code: Code) -> Iterator[Edit]:
+    for over in (loop.iter for loop in code.every(ast.For, ast.comprehension)):
+        match over:
+            case ast.Call(ast.Name("range"), [*_, ast.Constant()]):
+                message = "This loop takes a fixed number of turns, whatever the input."
+                subjects = code.parameters
+            case _:
+                message = "This loop runs over the wrong things. Print what it takes on each turn."
+                subjects = [code.text(over)]
+        for subject in subjects:
+            for way in ("_np.unique({})", "range(len({}))"):
+                yield Edit(message, over, [code.replace(over, way.format(subject))])
+
+
+def misplaced_lines(code: Code) -> Iterator[Edit]:
+    for block in (code.tree, *code.every(ast.For, ast.While)):
+        for first, second in pairwise(block.body):
+            needed = set(names(first, ast.Store)) & set(names(second, ast.Load))
+            if needed and isinstance(first, ast.Assign):
+                message = "This line changes a variable whose old value the next line needs."
+                yield Edit(message, first, code.swap(first, second))
+        for line in block.body:
+            if isinstance(line, ast.Assign | ast.AugAssign | ast.If):
+                message = "This step does not belong here: it changes a value that was right."
+                yield Edit(message, line, [code.replace(line, "pass")])

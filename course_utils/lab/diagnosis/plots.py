@@ -1,0 +1,63 @@
+"""What is wrong with a plot, more exactly than that something is out of place."""
+
+from typing import Any
+
+import numpy as np
+
+from course_utils.lab.diagnosis.results import from_values
+from course_utils.lab.drawings import Drawing
+
+
+def from_plot(expected: list[Drawing], actual: list[Drawing], problem: str) -> str | None:
+    """`problem` is what the comparison said, which often is the cause already."""
+    if len(actual) != len(expected):
+        return f"{problem} Check which Axes each call draws on."
+    for wanted, drawn in zip(expected, actual, strict=True):
+        if "points are not" in problem and (found := _points(wanted.points, drawn.points)):
+            return found
+        if "line is missing" in problem:
+            return _lines(wanted, drawn)
+    return None if "not the expected" in problem or "points are not" in problem else problem
+
+
+def _points(wanted: np.ndarray, drawn: np.ndarray) -> str | None:
+    if len(drawn) != len(wanted):
+        return f"It drew {len(drawn)} points where {len(wanted)} are needed."
+    if np.allclose(wanted, drawn):
+        return None
+    is_right = np.isclose(np.sort(wanted, axis=0), np.sort(drawn, axis=0)).all(axis=0)
+    if is_right.all():
+        return "The right values are paired wrongly. Is one of the two in the wrong order?"
+    if not is_right.any():
+        return None
+    axis = int(is_right.argmin())
+    right, wrong = ("up", "across") if axis == 0 else ("across", "up")
+    how = from_values([wanted[:, axis]], [drawn[:, axis]]) or "It is not the quantity asked for."
+    how = how.replace("The result", "It")
+    return f"What you plot {right} is right, but not what you plot {wrong}. {how}"
+
+
+def _lines(wanted: Drawing, drawn: Drawing) -> str:
+    if not drawn.lines:
+        return "The line is missing."
+    if len(drawn.lines) < len(wanted.lines):
+        return f"It drew too few lines: {len(drawn.lines)} of {len(wanted.lines)}."
+    needed, given = _direction(wanted.lines[0]), _direction(drawn.lines[0])
+    if given == "bent" != needed:
+        return "Your line zigzags or bends, and should be straight. Check the values that it joins."
+    if needed == "bent":
+        return "A line is in the wrong place. Check its values, and the scale of each axis."
+    if needed != given:
+        return f"Your line is {given}, and should be {needed}. Check the values that it joins."
+    if needed == "horizontal":
+        return "Your horizontal line is at the wrong height."
+    return "Your line is in the wrong place. Check the values that it joins, and the axes' scales."
+
+
+def _direction(line: Any) -> str:
+    if len(line) < 2:
+        return "a single point"
+    across, up = np.ptp(line, axis=0) > 1e-9
+    if not (across and up):
+        return "horizontal" if across else "vertical"
+    return "sloping" if np.linalg.matrix_rank(line - line[0], tol=1e-6) == 1 else "bent"
