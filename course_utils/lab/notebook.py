@@ -56,10 +56,13 @@ def _steps(code: CodeType) -> Iterator[dis.Instruction]:
 class QuoteUndefinedExercises(ast.NodeTransformer):
     """Reads `hint(rmse)` as `hint("rmse")` until there is an `rmse`, to spare a NameError."""
 
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+
     def visit_Call(self, call: ast.Call) -> ast.AST:
         if getattr(call.func, "id", "") in ("check", "hint", "ready", "solution"):
             with contextlib.suppress(folder.MissingChecks):
-                undefined = folder.keys().keys() - get_ipython().user_ns.keys()
+                undefined = folder.keys().keys() - self.namespace.keys()
                 call.args = [
                     ast.Constant(a.id) if isinstance(a, ast.Name) and a.id in undefined else a
                     for a in call.args
@@ -68,4 +71,4 @@ class QuoteUndefinedExercises(ast.NodeTransformer):
 
 
 if shell := get_ipython():
-    shell.ast_transformers.append(QuoteUndefinedExercises())
+    shell.ast_transformers.append(QuoteUndefinedExercises(shell.user_ns))

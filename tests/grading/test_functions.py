@@ -312,3 +312,15 @@ def test_a_mark_rests_on_the_code_that_the_answer_uses(assess, work):
     assert changed(mse="return 0") == {"rmse-test"}
     assert changed(mine="half = 1") == {"rmse-test", "task"}
     assert changed(mse=f"{TAKES_A_MEAN}  # Mine.", spare="x = 1", scratch="y = 3") == {"task"}
+
+
+def test_a_general_diagnosis_reaches_the_mark_and_quotes_only_practice_inputs(assess, work):
+    leftover = "value = np.mean((y - p) ** 2)\nraise NotImplementedError()\nreturn value"
+    marks, _ = assess(work(rss="return np.sum(y - p) ** 2", mse=leftover))
+    rss, mse = marks["rss-test"], marks["mse-test"]
+    assert (rss.score, rss.status, mse.score) == (0, Status.MISTAKE, 0)
+    assert "wrong stage" in rss.message
+    assert "your line: return np.sum(y - p) ** 2" in rss.details
+    assert ".777" not in rss.details
+    assert "left over" in mse.message
+    assert "" != rss.mistake != mse.mistake

@@ -2,7 +2,6 @@ import ast
 import json
 import runpy
 from collections import Counter
-from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -167,10 +166,9 @@ def cell(capsys, monkeypatch):
     """Runs a cell of a notebook, and gives what it printed."""
     monkeypatch.setattr(notebook, "_promised", {})
     names = {"np": np, "plt": plt, **vars(lab)}
-    monkeypatch.setattr(notebook, "get_ipython", lambda: SimpleNamespace(user_ns=names))
 
     def run(source):
-        tree = notebook.QuoteUndefinedExercises().visit(ast.parse(source))
+        tree = notebook.QuoteUndefinedExercises(names).visit(ast.parse(source))
         exec(compile(ast.fix_missing_locations(tree), "<cell>", "exec"), names)
         return capsys.readouterr().out
 

@@ -25,10 +25,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
         expression_edits.options,
         expression_edits.ranges,
         expression_edits.lookalikes,
-        *(
-            partial(expression_edits.rewrites, table={message: rules})
-            for message, rules in slips.LIKELY.items()
-        ),
+        *(partial(expression_edits.rewrites, table=dict([row])) for row in slips.LIKELY.items()),
         line_edits.looped_over,
         expression_edits.swapped_arguments,
         expression_edits.wrong_variables,

@@ -77,9 +77,9 @@ def wrong_variables(code: Code) -> Iterator[Edit]:
         for other in code.variables:
             yield Edit(message, node, [code.replace(node, other)], other)
     for first, second in combinations(code.variables, 2):
-        other = {first: second, second: first}
-        if found := [node for node in variables if node.id in other]:
-            changes = [code.replace(node, other[node.id]) for node in found]
+        partner = {first: second, second: first}
+        if found := [node for node in variables if node.id in partner]:
+            changes = [code.replace(node, partner[node.id]) for node in found]
             yield Edit(f"`{first}` and `{second}` have changed places.", found[0], changes)
 
 

@@ -68,7 +68,7 @@ RELATIONS: dict[str, Relation] = {
     ),
     **{
         f"is rounded to the nearest {10**-places:g}. Round only when you print.": (
-            lambda e, a, n, places=places: (e.round(places), a)  # type: ignore[misc]
+            lambda e, a, n, places=places: (e.round(places), a)
         )
         for places in range(6)
     },

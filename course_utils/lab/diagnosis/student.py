@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 COPY = "<edited copy>"
-
-Node = TypeVar("Node", bound=ast.AST)
 
 
 class Change(NamedTuple):
@@ -62,9 +60,9 @@ class Code:
         for node in nodes:
             if not isinstance(node, ast.JoinedStr):
                 nodes.extend(ast.iter_child_nodes(node))
-        return nodes
+        return sorted(nodes, key=lambda n: (getattr(n, "lineno", 0), getattr(n, "col_offset", 0)))
 
-    def every(self, *kinds: type[Node]) -> list[Node]:
+    def every(self, *kinds: type[ast.AST]) -> list[Any]:
         return [node for node in self.nodes if isinstance(node, kinds)]
 
     @cached_property
