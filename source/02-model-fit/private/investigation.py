@@ -86,8 +86,8 @@ def report(rows: pd.DataFrame, loss: Loss = reference.rmse) -> Findings:
     supplier = min(SUPPLIERS, key=lambda name: loss(y, rows[name]))
     return {
         "supplier": supplier,
-        "rmse": reference.rmse(y, rows[supplier]),
-        "r_squared": reference.r_squared(y, rows[supplier]),
+        "expected_rmse": reference.rmse(y, rows[supplier]),
+        "expected_r2": reference.r_squared(y, rows[supplier]),
         "pattern": pattern_of(y, rows[supplier]),
     }
 
@@ -121,7 +121,7 @@ def compares_with_the_training_mean(data: pd.DataFrame) -> Findings:
     """Some books measure test R² from the mean that was known in advance."""
     found, y = analysis(data), unseen(data)["minutes"]
     known_mean = data.loc[data["given"], "minutes"].mean()
-    return found | {"r_squared": 1 - found["rmse"] ** 2 / np.mean((y - known_mean) ** 2)}
+    return found | {"expected_r2": 1 - found["expected_rmse"] ** 2 / np.mean((y - known_mean) ** 2)}
 
 
 @findings.mistake(
@@ -151,7 +151,7 @@ def chooses_by_correlation(data: pd.DataFrame) -> Findings:
 @findings.mistake("Your RMSE is the MSE, whose unit is minutes squared. One step remains.")
 def reports_the_mse(data: pd.DataFrame) -> Findings:
     found = analysis(data)
-    return found | {"rmse": found["rmse"] ** 2}
+    return found | {"expected_rmse": found["expected_rmse"] ** 2}
 
 
 @findings.mistake(
@@ -159,4 +159,4 @@ def reports_the_mse(data: pd.DataFrame) -> Findings:
 )
 def share_of_the_rmse(data: pd.DataFrame) -> Findings:
     found = analysis(data)
-    return found | {"r_squared": 1 - np.sqrt(1 - found["r_squared"])}
+    return found | {"expected_r2": 1 - np.sqrt(1 - found["expected_r2"])}
