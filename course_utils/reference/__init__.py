@@ -95,6 +95,7 @@ from course_utils.reference.least_squares import (
     residuals,
     slope,
 )
+from course_utils.reference.pipelines import lasso_pipeline, tuned_ridge
 from course_utils.reference.transforms import (
     doubling_effect,
     fit_formula,
@@ -152,6 +153,7 @@ __all__ = [
     "group_slopes",
     "house_features",
     "intercept",
+    "lasso_pipeline",
     "leave_one_out_mse",
     "leverage",
     "log_candidates",
@@ -203,6 +205,7 @@ __all__ = [
     "standardise_fold",
     "train_test_rmse",
     "tss",
+    "tuned_ridge",
     "unscaled_covariance",
     "value_at_largest",
     "variance",

@@ -3,6 +3,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import mean_squared_error
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures
+from statsmodels.stats.weightstats import DescrStatsW
 from statsmodels.tools import eval_measures
 
 from course_utils import reference
@@ -14,6 +18,30 @@ generators = st.integers(0, 10**6).map(np.random.default_rng)
 def test_bias_matches_statsmodels(rng):
     y, y_hat = rng.normal(size=(2, 20))
     assert reference.bias(y, y_hat) == pytest.approx(eval_measures.bias(y_hat, y))
+
+
+@given(generators)
+def test_the_variances_and_the_squared_bias_match_the_libraries(rng):
+    f, predictions = rng.normal(size=6), rng.normal(size=(9, 6))
+    fits = DescrStatsW(predictions)
+    assert reference.variance(predictions[:, 0]) == pytest.approx(fits.var[0])
+    assert reference.model_variance(predictions) == pytest.approx(fits.var.mean())
+    assert reference.bias_squared(f, predictions) == pytest.approx(mean_squared_error(f, fits.mean))
+
+
+@given(generators)
+def test_splitting_scaling_and_powers_match_scikit_learn(rng):
+    X, order = rng.normal(size=(12, 2)), rng.permutation(12)
+    train, test = reference.split_train_test(X, order, 7)
+    their_train, their_test = train_test_split(X[order], train_size=7, shuffle=False)
+    assert np.array_equal(train, their_train) and np.array_equal(test, their_test)
+
+    scaled = MinMaxScaler().fit(train).transform(test)
+    assert reference.min_max_scale(test, train) == pytest.approx(scaled)
+
+    expand = PolynomialFeatures(3, include_bias=False).fit(X)
+    is_power = np.count_nonzero(expand.powers_, axis=1) == 1
+    assert reference.polynomial_features(X, 3) == pytest.approx(expand.transform(X)[:, is_power])
 
 
 @given(generators)

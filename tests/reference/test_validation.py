@@ -4,6 +4,12 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from course_utils import reference
 from course_utils.exercises.inputs import linear_data
@@ -46,6 +52,67 @@ def test_ridge_matches_statsmodels(rng, penalty):
     weights = np.r_[0, np.full(3, penalty / 15)]
     fit = sm.OLS(y, sm.add_constant(X)).fit_regularized(alpha=weights, L1_wt=0)
     assert reference.fit_ridge(X, y, penalty) == pytest.approx(fit.params, abs=1e-7)
+
+
+@given(generators)
+def test_the_folds_errors_and_their_summary_match_scikit_learn(rng):
+    (X, y), folds = linear_data(rng, 17, 2), rng.permutation(17) % 3
+    scores = cross_val_score(
+        LinearRegression(), X, y, cv=PredefinedSplit(folds), scoring="neg_mean_squared_error"
+    )
+    errors = reference.fold_errors(y, reference.cv_predictions(X, y, folds), folds)
+    assert errors == pytest.approx(-scores)
+    assert reference.cv_summary(errors) == pytest.approx((-scores.mean(), stats.sem(scores)))
+
+
+@given(generators)
+def test_the_leave_one_out_error_matches_statsmodels(rng):
+    X, y = linear_data(rng, 12, 3)
+    press = sm.OLS(y, sm.add_constant(X)).fit().get_influence().ess_press
+    assert reference.leave_one_out_mse(X, y) == pytest.approx(press / 12)
+
+
+@given(generators)
+def test_selection_inside_the_folds_matches_scikit_learn(rng):
+    X, y, folds = rng.normal(size=(20, 30)), rng.normal(size=20), rng.permutation(20) % 2
+    model = make_pipeline(SelectKBest(f_regression, k=3), LinearRegression())
+    y_hat = cross_val_predict(model, X, y, cv=PredefinedSplit(folds))
+    assert reference.cv_with_selection(X, y, folds, 3) == pytest.approx(y_hat)
+
+
+@given(generators)
+def test_standardising_a_fold_matches_scikit_learn(rng):
+    X, folds = rng.normal(5, 3, (12, 2)), rng.permutation(12) % 3
+    Z = StandardScaler().fit(X[folds != 1]).transform(X)
+    train, test = reference.standardise_fold(X, folds, 1)
+    assert train == pytest.approx(Z[folds != 1])
+    assert test == pytest.approx(Z[folds == 1])
+
+
+@given(generators)
+def test_the_tuned_pipeline_matches_leaving_each_row_out_in_turn(rng):
+    (X, y), penalties = linear_data(rng, 10, 2), [0.01, 1, 100]
+    Z = stats.zscore(np.column_stack([X, X**2, X.prod(axis=1)]))
+
+    def miss(row, penalty):
+        b = reference.fit_ridge(np.delete(Z, row, axis=0), np.delete(y, row), penalty)
+        return y[row] - b[0] - Z[row] @ b[1:]
+
+    best = min(penalties, key=lambda penalty: sum(miss(row, penalty) ** 2 for row in range(10)))
+    y_hat = reference.predict_many(Z, reference.fit_ridge(Z, y, best))
+    assert reference.tuned_ridge(X, y, penalties).predict(X) == pytest.approx(y_hat)
+
+
+@given(generators, st.sampled_from([5, 50, 500]))
+def test_the_lasso_matches_statsmodels(rng, penalty):
+    X, y = linear_data(rng, 20, 3)
+    model = sm.OLS(y - y.mean(), stats.zscore(X))
+    # Each restart lets statsmodels reconsider a slope that it has set to zero.
+    fit = model.fit_regularized(alpha=penalty / 40, L1_wt=1)
+    for _ in range(2):
+        fit = model.fit_regularized(alpha=penalty / 40, L1_wt=1, start_params=fit.params)
+    y_hat = reference.lasso_pipeline(X, y, penalty).predict(X)
+    assert y_hat == pytest.approx(y.mean() + fit.fittedvalues, abs=1e-3)
 
 
 def test_ridge_shares_a_slope_between_identical_columns():
@@ -97,6 +164,8 @@ def test_labels_are_kept():
         (reference.standardise_fold, ([7, 1, 7, 3], FOLDS, 1), "constant"),
         (reference.fit_ridge, (X, Y, -1), "at least 0"),
         (reference.fit_ridge, (X, Y, np.nan), "finite"),
+        (reference.lasso_pipeline, (X, Y, 0), "positive"),
+        (reference.tuned_ridge, (X, Y[:3], [1]), "lengths differ"),
         (reference.plot_ridge_path, ([0, 1], [2, 1], None), "positive"),
     ],
 )
