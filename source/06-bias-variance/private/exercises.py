@@ -161,7 +161,7 @@ bias = Exercise(
     },
     hints=[
         "Start with one film: by how much is its prediction too high?",
-        "Errors keep their signs here, so that highs and lows can cancel.",
+        "Errors keep their signs here, so that high and low errors can cancel.",
         "Subtract the actual values from the predictions, then average the differences.",
     ],
 )
@@ -247,8 +247,8 @@ polynomial_features = Exercise(
     hints=[
         "Raising an array to a power raises every entry, so each power is one block of columns.",
         "You need the blocks for powers 1 to `degree`, joined side by side.",
-        "Build a list with one block for each power, minding that `range` stops early. Join the "
-        "list with `np.hstack`.",
+        "Build a list with one block for each power, remembering that `range` stops early. "
+        "Join the list with `np.hstack`.",
     ],
 )
 
@@ -342,7 +342,7 @@ model_variance = Exercise(
         "as many fits as points": lambda rng: simulated_fits(rng, 5, 5)[1:],
     },
     hints=[
-        "Stand at one point and watch the prediction change from fit to fit.",
+        "Choose one point, and watch the prediction change from fit to fit.",
         "One point is one column. You need a variance for each column.",
         "Take the variance down the rows, dividing by the number of fits, and average the results.",
     ],
@@ -350,7 +350,7 @@ model_variance = Exercise(
 
 
 @model_variance.mistake(
-    "You measured how each curve varies from point to point, which is Part one's `variance`. Hold "
+    "You measured how each curve varies from point to point, as the function `variance` does. Hold "
     "the point still, and vary the fit."
 )
 def wrong_axis(predictions: Array) -> float:
