@@ -1,12 +1,17 @@
 """The exercises of 07-validation."""
 
+from typing import Any
+
 import numpy as np
 import statsmodels.api as sm
 from matplotlib.axes import Axes
 from numpy.random import Generator
+from sklearn.linear_model import Lasso, Ridge, RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from course_utils import reference
-from course_utils.exercises import AXES, Exercise, Inputs
+from course_utils.exercises import AXES, Exercise, Inputs, Then
 from course_utils.exercises.inputs import held_out_predictions, linear_data
 from course_utils.reference.arrays import Array
 
@@ -149,9 +154,9 @@ cv_summary = Exercise(
     cases={"ordinary": lambda rng: (rng.gamma(8, 2, rng.integers(4, 11)).round(2),)},
     hints=[
         "K is the number of errors that you were given.",
-        "The standard deviation describes single folds. Their mean is steadier, by a factor of √K.",
-        "Find the mean. Find the standard deviation, minding NumPy's `ddof` argument, and divide "
-        "it by the square root of K. Return both.",
+        "The standard deviation describes single folds. Their mean varies less, by a factor of √K.",
+        "Find the mean. Find the standard deviation, taking care with NumPy's `ddof` argument, "
+        "and divide it by the square root of K. Return both.",
     ],
 )
 
@@ -241,7 +246,7 @@ def lowest_error(settings: Array, means: Array, standard_errors: Array) -> float
 
 
 @one_se_rule.mistake(
-    "You allowed each model its own standard error, which rewards a model for being erratic. "
+    "You allowed each model its own standard error, which rewards a model for being unstable. "
     "There is one limit, and the best model sets it."
 )
 def own_standard_error(settings: Array, means: Array, standard_errors: Array) -> float:
@@ -425,8 +430,8 @@ fit_ridge = Exercise(
 
 
 @fit_ridge.mistake(
-    "You penalised the intercept along with the slopes, which drags every prediction towards "
-    "zero. Only the slopes should pay: centre the data, and find the intercept afterwards."
+    "You penalised the intercept along with the slopes, which pulls every prediction towards "
+    "zero. Penalise only the slopes: centre the data, and find the intercept afterwards."
 )
 def penalises_the_intercept(X: Array, y: Array, penalty: float) -> Array:
     return penalised_solution(with_ones(X), y, penalty)
@@ -538,7 +543,7 @@ cv_with_selection = Exercise(
 
 
 @cv_with_selection.mistake(
-    "You chose the columns using every row, so each held-out response had a say in its own "
+    "You chose the columns using every row, so each held-out response helped to make its own "
     "model. That is the leak. Which rows may the choice see?"
 )
 def selects_outside_the_folds(X: Array, y: Array, folds: Array, count: int) -> Array:
@@ -576,3 +581,117 @@ def selects_inside_but_fits_to_every_row(X: Array, y: Array, folds: Array, count
         design = with_ones(X[:, strongest_predictors(X[~test], y[~test], count)])
         y_hat[test] = fit_and_predict(design, y, design[test])
     return y_hat
+
+
+def penalties_to_try(rng: Generator) -> Inputs:
+    """Few rows and much noise, so that the smallest penalty is rarely the best."""
+    X, y = linear_data(rng, 19, 3)
+    y = (y + rng.normal(0, y.std() / 2, len(y))).round(1)
+    penalties = round(rng.uniform(2, 5), 1) * np.array([0.001, 0.01, 0.1, 1, 10])
+    return Then((X[:15], y[:15], penalties), predict=(X[15:],))
+
+
+tuned_ridge = Exercise(
+    reference.tuned_ridge,
+    cases={"ordinary": penalties_to_try},
+    hints=[
+        "The pipeline has three steps. Each one receives what the step before it made.",
+        "The penalty is fair only if all of the columns that ridge receives have the same scale. "
+        "Do the squares and products of standardised columns have it?",
+        "Make the new columns, then standardise, then let `RidgeCV` choose among the penalties. "
+        "Fit the whole pipeline, and return it.",
+    ],
+)
+
+
+@tuned_ridge.mistake(
+    "You standardised before making the squares and products, so ridge received columns with "
+    "different scales. Which step should come just before it?"
+)
+def standardises_too_early(X: Array, y: Array, penalties: Array) -> Any:
+    return make_pipeline(StandardScaler(), PolynomialFeatures(), RidgeCV(penalties)).fit(X, y)
+
+
+@tuned_ridge.mistake(
+    "Your columns are not standardised, so the penalty depends on their units. `RidgeCV` does not "
+    "standardise for you."
+)
+def leaves_the_units(X: Array, y: Array, penalties: Array) -> Any:
+    return make_pipeline(PolynomialFeatures(), RidgeCV(penalties)).fit(X, y)
+
+
+@tuned_ridge.mistake(
+    "Your model has only the original columns. Making the squares and products is a step of the "
+    "pipeline too, so that new rows get them as well."
+)
+def never_expands(X: Array, y: Array, penalties: Array) -> Any:
+    return make_pipeline(StandardScaler(), RidgeCV(penalties)).fit(X, y)
+
+
+@tuned_ridge.mistake("`RidgeCV` chose from its own default list. Give it the penalties to try.")
+def default_penalties(X: Array, y: Array, penalties: Array) -> Any:
+    return make_pipeline(PolynomialFeatures(), StandardScaler(), RidgeCV()).fit(X, y)
+
+
+@tuned_ridge.mistake(
+    "You used the smallest penalty, which always has the lowest training error. The choice must "
+    "come from rows that were left out."
+)
+def smallest_penalty(X: Array, y: Array, penalties: Array) -> Any:
+    return make_pipeline(PolynomialFeatures(), StandardScaler(), Ridge(min(penalties))).fit(X, y)
+
+
+def lasso_problem(rng: Generator) -> Inputs:
+    """A penalty well below the one that would remove every slope, and a response far from 0."""
+    n = int(rng.integers(20, 30))
+    X, y = linear_data(rng, n + 4, 3)
+    y = (100 + 20 * z_scores(y, y)).round(1)
+    largest = 2 * np.abs(z_scores(X[:n], X[:n]).T @ y[:n]).max()
+    penalty = float(round(rng.uniform(0.2, 0.4) * largest))
+    return Then((X[:n], y[:n], penalty), predict=(X[n:],))
+
+
+lasso_pipeline = Exercise(
+    reference.lasso_pipeline,
+    cases={"ordinary": lasso_problem},
+    # The lasso is found by iteration, and right answers may stop at slightly different places.
+    tolerance=0.003,
+    hints=[
+        "The lasso needs the same preparation of its columns as ridge does.",
+        "Dividing a whole expression by a positive number does not move its minimum. What must "
+        "you divide ours by, so that its first term becomes scikit-learn's?",
+        "Find `alpha` from the penalty and the number of rows. Make a pipeline that standardises "
+        "and then fits the lasso. Fit it, and return it.",
+    ],
+)
+
+
+@lasso_pipeline.mistake(
+    "You passed the penalty as `alpha`. That is right for `Ridge`, but `Lasso` divides the RSS by "
+    "a number first, so your penalty is far too strong. Compare the two formulas."
+)
+def penalty_as_alpha(X: Array, y: Array, penalty: float) -> Any:
+    return make_pipeline(StandardScaler(), Lasso(alpha=penalty)).fit(X, y)
+
+
+@lasso_pipeline.mistake(
+    "Your penalty is twice as strong as it should be. Look again at what scikit-learn divides the "
+    "RSS by."
+)
+def divides_by_n(X: Array, y: Array, penalty: float) -> Any:
+    return make_pipeline(StandardScaler(), Lasso(alpha=penalty / len(y))).fit(X, y)
+
+
+@lasso_pipeline.mistake(
+    "Your columns are not standardised, so their units decide which ones the lasso keeps."
+)
+def lasso_in_raw_units(X: Array, y: Array, penalty: float) -> Any:
+    return Lasso(alpha=penalty / (2 * len(y))).fit(X, y)
+
+
+@lasso_pipeline.mistake(
+    "You standardised `X` yourself, outside the model, so new rows reach it in their original "
+    "units. Make the scaler a step of the pipeline."
+)
+def standardises_outside_the_model(X: Array, y: Array, penalty: float) -> Any:
+    return Lasso(alpha=penalty / (2 * len(y))).fit(z_scores(X, X), y)

@@ -9,6 +9,10 @@ import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
+from sklearn.linear_model import ElasticNet, LassoLars, Ridge, RidgeCV
+from sklearn.model_selection import GridSearchCV, LeaveOneOut
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 
 def cv_predictions__formula(X, y, folds):
@@ -132,3 +136,25 @@ def cv_with_selection__by_p_value(X, y, folds, count):
         chosen = X[:, np.argsort(p)[:count]]
         y_hat[~train] = np.array(cv_predictions__row_by_row(chosen, y, folds))[~train]
     return y_hat
+
+
+def tuned_ridge__named_steps_with_a_column_of_ones(X, y, penalties):
+    ridge = RidgeCV(list(penalties), scoring="neg_mean_squared_error")
+    model = Pipeline([("powers", PolynomialFeatures()), ("z", StandardScaler()), ("ridge", ridge)])
+    model.fit(X, y)
+    return model
+
+
+def tuned_ridge__grid_search(X, y, penalties):
+    grid = {"alpha": penalties}
+    search = GridSearchCV(Ridge(), grid, cv=LeaveOneOut(), scoring="neg_mean_squared_error")
+    return make_pipeline(PolynomialFeatures(), StandardScaler(), search).fit(X, y)
+
+
+def lasso_pipeline__least_angle(X, y, penalty):
+    return make_pipeline(StandardScaler(), LassoLars(penalty / 2 / X.shape[0])).fit(X, y)
+
+
+def lasso_pipeline__elastic_net(X, y, penalty):
+    lasso = ElasticNet(0.5 * penalty / len(X), l1_ratio=1)
+    return Pipeline([("z", StandardScaler()), ("lasso", lasso)]).fit(X, y)

@@ -1,0 +1,176 @@
+"""The investigation of 07-validation: simulated scans of fruit juice by a fictional meter.
+
+The four readings are collinear, and the five scans of one juice are nearly the same, so a fold must
+hold whole juices. Sugar follows a difference between readings, their common level, or neither, so
+that a small, a medium or a large penalty predicts best.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_utils import reference
+from course_utils.exercises import Investigation
+from course_utils.reference.arrays import Array
+
+BANDS = ["band_1", "band_2", "band_3", "band_4"]
+PENALTIES = (1000.0, 10.0, 0.1)
+JUICES, SCANS = 14, 5
+NEW_SCAN = np.array([[0.62, 0.71, 0.55, 0.66]])
+
+Findings = dict[str, Any]
+# From training rows, their responses, new rows and a penalty to predictions.
+Method = Callable[[Array, Array, Array, float], Array]
+
+
+def scans(rng: np.random.RandomState, penalty: float) -> pd.DataFrame:
+    common, own = rng.normal(size=(JUICES, 1)), rng.normal(size=(JUICES, len(BANDS)))
+    readings = np.array([0.52, 0.62, 0.47, 0.56]) + 0.08 * common + 0.02 * own
+    first, second = rng.choice(len(BANDS), 2, replace=False)
+    signals = {
+        0.1: 0.5 * common[:, 0] + 0.6 * (own[:, first] - own[:, second]),
+        10.0: common[:, 0],
+        1000.0: np.zeros(JUICES),
+    }
+    noise = rng.normal(0, {0.1: 0.3, 10.0: 0.6, 1000.0: 1.0}[penalty], JUICES)
+    sugar = rng.uniform(70, 170) + rng.uniform(6, 16) * (signals[penalty] + noise)
+
+    juice = np.arange(JUICES).repeat(2 * SCANS)
+    scanned = rng.normal(readings[juice], 0.001).round(3)
+    table = pd.DataFrame(scanned, columns=BANDS).assign(sugar=sugar[juice].round(1))
+    table.insert(0, "juice", juice + 1)
+    return table
+
+
+def is_clear_cut(data: pd.DataFrame, penalty: float) -> bool:
+    """Whether both rules choose `penalty` by a wide margin, and the leak would be plain to see."""
+    means, standard_errors = cross_validate(data, by_juice(data), ridge)
+    at = PENALTIES.index(penalty)
+    best = means[at]
+    return bool(
+        np.delete(means, at).min() > 1.25 * best
+        and (means[:at] > 1.1 * (best + standard_errors[at])).all()
+        and cross_validate(data, by_row(data), ridge)[0][at] < 0.9 * best
+        and data["sugar"].min() > 30
+    )
+
+
+def juices(rng: np.random.RandomState) -> pd.DataFrame:
+    penalty = PENALTIES[rng.randint(len(PENALTIES))]
+    while not is_clear_cut((table := scans(rng, penalty))[::2], penalty):
+        pass
+    return table
+
+
+def ridge(X: Array, y: Array, X_new: Array, penalty: float, ddof: int = 0) -> Array:
+    centre, spread = X.mean(axis=0), X.std(axis=0, ddof=ddof)
+    b = reference.fit_ridge((X - centre) / spread, y, penalty)
+    return b[0] + (X_new - centre) / spread @ b[1:]
+
+
+def by_juice(data: pd.DataFrame) -> np.ndarray:
+    return data["juice"].to_numpy() - 1
+
+
+def by_row(data: pd.DataFrame) -> np.ndarray:
+    return np.arange(len(data)) % 10
+
+
+def cross_validate(data: pd.DataFrame, folds: np.ndarray, method: Method) -> tuple[Array, Array]:
+    """The CV error of each penalty, and its standard error."""
+    X, y = data[BANDS].to_numpy(), data["sugar"].to_numpy()
+    tests = [folds == fold for fold in np.unique(folds)]
+    summaries = []
+    for penalty in PENALTIES:
+        misses = [y[test] - method(X[~test], y[~test], X[test], penalty) for test in tests]
+        summaries.append(reference.cv_summary([np.mean(miss**2) for miss in misses]))
+    means, standard_errors = np.transpose(summaries)
+    return means, standard_errors
+
+
+def report(data: pd.DataFrame, folds: np.ndarray, method: Method) -> Findings:
+    means, standard_errors = cross_validate(data, folds, method)
+    penalty = reference.one_se_rule(PENALTIES, means, standard_errors)
+    [sugar] = method(data[BANDS].to_numpy(), data["sugar"].to_numpy(), NEW_SCAN, penalty)
+    return {"penalty": penalty, "cv_error": means[PENALTIES.index(penalty)], "sugar": sugar}
+
+
+def analysis(data: pd.DataFrame) -> Findings:
+    return report(data, by_juice(data), ridge)
+
+
+findings = Investigation(
+    juices,
+    analysis,
+    rows=JUICES * SCANS,
+    hints=[
+        "Look at the first ten rows. When the meter meets a new juice, what will it never have "
+        "seen? Your folds must hide the same thing.",
+        "Scans of one juice are almost copies of each other. If one is held out while another is "
+        "in the training set, the model has already seen the answer.",
+        "Make each juice a fold. For each penalty, standardise and fit without that juice, and "
+        "score on it. Then fit the chosen penalty to all of the rows, and predict the new scan.",
+    ],
+)
+
+
+@findings.also_right
+def standardises_as_pandas_does(data: pd.DataFrame) -> Findings:
+    return report(data, by_juice(data), lambda X, y, X_new, p: ridge(X, y, X_new, p, ddof=1))
+
+
+@findings.also_right
+def standardises_once(data: pd.DataFrame) -> Findings:
+    """A leak, but so small here that refusing it would fail some students and pass others."""
+    readings = data[BANDS].to_numpy()
+    centre, spread = readings.mean(axis=0), readings.std(axis=0)
+
+    def on_one_scale(X: Array, y: Array, X_new: Array, penalty: float) -> Array:
+        b = reference.fit_ridge((X - centre) / spread, y, penalty)
+        return reference.predict_many((X_new - centre) / spread, b)
+
+    return report(data, by_juice(data), on_one_scale)
+
+
+@findings.also_right
+def takes_the_lowest_error(data: pd.DataFrame) -> Findings:
+    means, _ = cross_validate(data, by_juice(data), ridge)
+    penalty = PENALTIES[means.argmin()]
+    [sugar] = ridge(data[BANDS].to_numpy(), data["sugar"].to_numpy(), NEW_SCAN, penalty)
+    return {"penalty": penalty, "cv_error": means.min(), "sugar": sugar}
+
+
+@findings.mistake(
+    "Your folds split the scans of one juice, so each held-out scan had near copies in the "
+    "training set. That is a leak. What will be new to the meter when it is used?"
+)
+def leaves_out_one_scan(data: pd.DataFrame) -> Findings:
+    return report(data, np.arange(len(data)), ridge)
+
+
+@findings.mistake(
+    "You gave the readings to ridge as they are. They vary so little that they need large slopes, "
+    "which the penalty then prevents. What must happen to the columns first?"
+)
+def never_standardises(data: pd.DataFrame) -> Findings:
+    def unscaled(X: Array, y: Array, X_new: Array, penalty: float) -> Array:
+        return reference.predict_many(X_new, reference.fit_ridge(X, y, penalty))
+
+    return report(data, by_juice(data), unscaled)
+
+
+@findings.mistake(
+    "That is the training error of your final model, which has seen every juice. Report the "
+    "error on juices that were held out."
+)
+def reports_the_training_error(data: pd.DataFrame) -> Findings:
+    found, X, y = analysis(data), data[BANDS].to_numpy(), data["sugar"].to_numpy()
+    return found | {"cv_error": reference.mse(y, ridge(X, y, X, found["penalty"]))}
+
+
+@findings.mistake("That is a root mean squared error. The CV error is the mean of the folds' MSEs.")
+def reports_the_root(data: pd.DataFrame) -> Findings:
+    found = analysis(data)
+    return found | {"cv_error": np.sqrt(found["cv_error"])}
