@@ -43,7 +43,7 @@ def _results(lab: Lab, found: Assessment) -> dict[str, Any]:
     }
 
 
-def _visibility(lab: Lab, item: Item) -> dict[str, str]:
+def _visibility(lab: Lab, item: Item) -> dict[str, Any]:
     """Students may submit again and again, which would find a fixed answer by trial."""
     is_fixed = item.variable and item.points and lab.hidden[item.variable]["solution"]
     return {"visibility": "after_published"} if is_fixed else {}
