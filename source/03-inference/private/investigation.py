@@ -136,6 +136,12 @@ def rounds_the_multiplier(trees: pd.DataFrame) -> Findings:
     return found | {"slope_interval": rescaled(found["slope_interval"], 2 / T_STAR)}
 
 
+@findings.also_right
+def uses_the_normal_multiplier(trees: pd.DataFrame) -> Findings:
+    found = analysis(trees)
+    return found | {"slope_interval": rescaled(found["slope_interval"], 1.96 / T_STAR)}
+
+
 def rescaled(interval: tuple[float, float], factor: float) -> tuple[float, float]:
     lower, upper = interval
     centre, margin = (lower + upper) / 2, factor * (upper - lower) / 2

@@ -352,7 +352,7 @@ def variances_as_weights(x: Array, y: Array, sd: Array) -> float:
 
 @weighted_slope.mistake(
     "You passed the standard deviations as the weights, so the noisiest rows count most. Look at "
-    "how the two scales were weighted."
+    "how the two machines were weighted."
 )
 def sd_as_weights(x: Array, y: Array, sd: Array) -> float:
     return slope_with(sd, x, y)
