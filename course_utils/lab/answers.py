@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from course_utils import Status
+from course_utils.lab.diagnosis import Diagnosis
+from course_utils.lab.diagnosis.results import RELATIONS, from_values
 from course_utils.lab.keys import Verdict
 from course_utils.lab.parts import Form, Malformed, Part, Precision
 from course_utils.lab.samples import Populations
@@ -96,8 +98,8 @@ class AnswerKey:
     def credit(self, reading: Reading, solution: Solution) -> float:
         return len(self.right_parts(reading, solution)) / len(self.parts)
 
-    def verdict(self, reading: Reading, solution: Solution | None) -> Verdict:
-        """Without a solution, only the form can be judged. It never gives the right value."""
+    def verdict(self, reading: Reading, solution: Solution | None, quote: bool = True) -> Verdict:
+        """Without a solution, only the form can be judged. Only `quote` lets it cite the answer."""
         if reading.is_blank:
             return Verdict(Status.NOT_STARTED, " ".join(reading.problems))
         wrong = []
@@ -109,6 +111,8 @@ class AnswerKey:
         if solution and (mistake := self._mistake(reading, solution, set(wrong))):
             message = " ".join([*sentences, self.mistakes[mistake]])
             return Verdict(Status.MISTAKE, message, mistake=mistake)
+        if solution and wrong == [WHOLE] and (slip := self._slip(reading, solution, quote)):
+            return Diagnosis(slip).applied_to(Verdict(Status.WRONG, ""))
         if wrong or sentences:
             return Verdict(Status.WRONG, " ".join(sentences) or "That is not the expected answer.")
         return Verdict(Status.RIGHT if solution else Status.UNMARKED, "")
@@ -120,6 +124,13 @@ class AnswerKey:
         agreeing = {name: self._agreeing(reading, way) for name, way in solution.mistakes.items()}
         fitting = [name for name, parts in agreeing.items() if wrong and wrong <= parts]
         return max(fitting, key=lambda name: len(agreeing[name]), default="")
+
+    def _slip(self, reading: Reading, solution: Solution, quote: bool) -> str | None:
+        expected, given = decode(solution.right[0][WHOLE]), reading.values[WHOLE]
+        if self.parts[WHOLE].form not in (Form.NUMBER, Form.NUMBERS, Form.DATA):
+            return None
+        slip = from_values([expected], [given]) or ""
+        return slip if quote or slip.endswith(tuple(RELATIONS)) else None
 
     def _misjudged_option(self, part: Part, given: Any, solution: Solution) -> str:
         """A choice's mistakes are named after its options: those chosen in error, or left out."""

@@ -61,6 +61,7 @@ def marks(course):
         "second-guess": with_cell_below(work(9, steadier="steadier = 'A'"), "steadier = 'B'"),
         "direct": solved(course, LAB, **{"student-id": "data = my_data(10)"}),
         "copied": work(11, findings=f"data = my_data('A 17')\n{analysis}"),
+        "slipped": work(13, spread="spread = times['minutes'].var()", means="means = times"),
         "broken": work(12, spread="spread = times['time'].std()"),
     }
     for student, notebook in students.items():
@@ -90,6 +91,11 @@ def test_each_mistake_is_named_and_findings_earn_their_share(marks):
         "findings": '`findings["slope"]` is not right. Minutes are the response.',
     }
     assert marks["mistaken"].earned == 4
+
+
+def test_a_general_slip_is_named_without_quoting_the_answer(marks):
+    assert "the square of the right value" in mark_of(marks["slipped"], "spread").message
+    assert mark_of(marks["slipped"], "means").message == "That is not the expected answer."
 
 
 def test_two_guesses_earn_nothing(marks):

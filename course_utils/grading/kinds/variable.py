@@ -29,7 +29,7 @@ class JudgedVariable(Question):
         found = self._fullest()
         key, reading = self._key, found.reading
         solution = None if reading.is_blank else self._solution(found)
-        verdict = key.verdict(reading, solution)
+        verdict = key.verdict(reading, solution, quote=False)
         credit = key.credit(reading, solution) if solution else 0
         mark = Mark(round(self.item.points * credit, 2), **vars(verdict))
         if key.populations and not reading.is_blank:
