@@ -245,14 +245,6 @@ def spread_of_residuals(y: Array, y_hat: Array) -> float:
     return float(np.std(y - y_hat))
 
 
-@rmse.mistake(
-    "That is half of the MSE. Python reads `** 1 / 2` as a power of 1 and then a division. Use "
-    "brackets, or `np.sqrt`."
-)
-def halves_the_mse(y: Array, y_hat: Array) -> float:
-    return float(np.mean((y - y_hat) ** 2) ** 1 / 2)
-
-
 def fitted_values(X: Array, y: Array) -> Array:
     return reference.design_matrix(X) @ reference.fit_ols(X, y)
 
