@@ -94,6 +94,7 @@ NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     kee
         ("scaled", "return (X - X.mean(0)) / X.std(0) / 2", "`cap` is never used", "2"),
         ("scaled", "X -= X.mean(0); return X / X.std(0) / cap", "changed its input", ""),
         ("widest", "s = table.std(); s.sort_values(); return s.index[0]", "throws", "s.sort"),
+        ("inflation", "return 1 + r2", "second slip", "1 + r2"),
         ("widest", "return table.std().max()", "position or its label", "table.std().max"),
         ("dots", "ax.scatter(p, p - y); ax.axhline(0)", "plot up. It has the wrong sign", ""),
         ("dots", "ax.scatter(p, y - p); ax.axhline(1)", "wrong height", ""),
@@ -132,8 +133,15 @@ def test_an_endless_loop_is_stopped_and_named(monkeypatch, body, cause):
     assert cause in told("spread", body).message
 
 
-def test_an_edit_that_never_ends_is_given_up():
-    body = "i = total = 0; while i < len(y):;   total += y[i] * p[i] * i;   i = i + 1; return total"
+@pytest.mark.parametrize(
+    "body",
+    [
+        "i = total = 0; while i < len(y):;   total += y[i] * p[i] * i;   i = i + 1; return total",
+        "out = []; for a in y * p:;   out.append(a); return np.array(out)",
+        "n = 9; for i in range(7, 16):;   n = n * i; return n % 5 + y @ p",
+    ],
+)
+def test_an_edit_that_would_never_end_is_given_up(body):
     assert told("spread", body) is None
 
 

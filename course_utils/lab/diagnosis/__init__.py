@@ -2,7 +2,7 @@
 
 import ast
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,8 @@ from course_utils.lab.diagnosis.edits import other_edits, telltale_edits
 from course_utils.lab.diagnosis.errors import from_error
 from course_utils.lab.diagnosis.plots import from_plot
 from course_utils.lab.diagnosis.results import from_values
-from course_utils.lab.diagnosis.search import Search
-from course_utils.lab.diagnosis.student import Code, Edit
+from course_utils.lab.diagnosis.search import Edits, Search
+from course_utils.lab.diagnosis.student import Code
 from course_utils.lab.keys import Key, Verdict
 from course_utils.lab.patience import Endless
 from course_utils.lab.values import decode
@@ -57,7 +57,7 @@ class _Examination:
         self.key, self.outcomes, self.code = key, outcomes, code
         self.verdict = key.verdict(outcomes)
         self.wrong = [(c, o) for c, o in zip(key.cases, outcomes, strict=True) if key.problem(c, o)]
-        self.search = Search(key, code, outcomes) if code and self.wrong else None
+        self.search = Search(key, code, self.wrong[0][0]) if code and self.wrong else None
 
     def findings(self) -> Iterator[Diagnosis]:
         """Every cause that fits, the surest first."""
@@ -88,7 +88,8 @@ class _Examination:
         if not failure and not self.key.is_plot:
             yield from self._read(habits.own_randomness, habits.ignored_parameter)
         yield from self._from_outcomes()
-        if self.search and (edit := self.search.half_repair):
+        yield from self._read(habits.typed_constant)
+        if self.search and (edit := self.search.double_repair(other_edits)):
             yield self._at(f"{edit.message} There is a second slip too, for afterwards.", edit.node)
 
     def _read(self, *readers: Callable[[Code], habits.Found]) -> Iterator[Diagnosis]:
@@ -96,8 +97,8 @@ class _Examination:
             for message, node in reader(self.code) if self.code else ():
                 yield self._at(message, node)
 
-    def _repair(self, edits: Callable[[Code], Iterable[Edit]]) -> Iterator[Diagnosis]:
-        if self.search and (edit := self.search.first_repair(edits(self.search.code))):
+    def _repair(self, edits: Edits) -> Iterator[Diagnosis]:
+        if self.search and (edit := self.search.repair(edits)):
             yield self._at(edit.message, edit.node)
 
     def _at(self, message: str, node: ast.AST | None) -> Diagnosis:

@@ -14,6 +14,8 @@ def telltale_edits(code: Code) -> Iterator[Edit]:
     yield from expression_edits.rewrites(code, slips.TELLTALE)
     yield from _alone_and_together(expression_edits.rounding(code))
     yield from line_edits.best_so_far(code)
+    yield from expression_edits.dotted_variables(code)
+    yield from _alone_and_together(expression_edits.overlooked_results(code))
 
 
 def other_edits(code: Code) -> Iterator[Edit]:
@@ -21,7 +23,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
     kinds: list[Callable[[Code], Iterable[Edit]]] = [
         line_edits.loops,
         expression_edits.texts,
-        expression_edits.overlooked_variables,
+        expression_edits.overlooked_parameters,
         expression_edits.options,
         expression_edits.ranges,
         expression_edits.lookalikes,
@@ -29,6 +31,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
         line_edits.looped_over,
         expression_edits.swapped_arguments,
         expression_edits.wrong_variables,
+        expression_edits.left_out_variables,
         expression_edits.missing_steps,
         expression_edits.numbers,
         line_edits.misplaced_lines,

@@ -106,7 +106,8 @@ MEANINGS = {
     r"x and y must (be the same size|have same first)": (
         f"The values across and the values up differ in number. {SHAPES}"
     ),
-    r"endog and exog matrices are different sizes|indices for endog and exog": (
+    r"unhashable type: 'list'": "A list is nested inside a list of names. The list has to be flat.",
+    r"x and y to have same length|endog and exog": (
         "The response and the predictors do not have the same rows."
     ),
     r"exog contains inf or nans|SVD did not converge|contains NaN": (

@@ -60,9 +60,26 @@ def texts(code: Code) -> Iterator[Edit]:
             yield Edit(message, node, [code.replace(node, repr(text.replace(said, meant)))], meant)
 
 
-def overlooked_variables(code: Code) -> Iterator[Edit]:
+def dotted_variables(code: Code) -> Iterator[Edit]:
+    for node in code.every(ast.Attribute):
+        if node.attr in code.unused:
+            message = f"After a dot, `{node.attr}` is taken as written, and not as your variable."
+            lookup = code.replace(node, f"{code.text(node.value)}[{node.attr}]")
+            yield Edit(message, node, [lookup])
+
+
+def overlooked_results(code: Code) -> Iterator[Edit]:
+    assigned = {code.text(line.targets[0]) for line in code.every(ast.Assign)}
+    return _overlooked(code, [name for name in code.unused if name in assigned])
+
+
+def overlooked_parameters(code: Code) -> Iterator[Edit]:
+    return _overlooked(code, code.unused)
+
+
+def _overlooked(code: Code, unused: list[str]) -> Iterator[Edit]:
     """A variable that is never read was probably meant to be."""
-    for name in code.unused:
+    for name in unused:
         for node in code.values:
             if isinstance(node, ast.Name | ast.Constant):
                 text = code.text(node)
@@ -70,12 +87,31 @@ def overlooked_variables(code: Code) -> Iterator[Edit]:
                 yield Edit(message, node, [code.replace(node, name)], name)
 
 
+def left_out_variables(code: Code) -> Iterator[Edit]:
+    for name in code.unused:
+        message = f"`{name}` is never used, and this step needs it."
+        for node in code.values:
+            for sign in "*/-+":
+                change = code.replace(node, f"(({code.text(node)}) {sign} {name})")
+                yield Edit(message, node, [change], (sign, code.text(node)))
+
+
+def _is_put_into(code: Code, node: ast.expr, name: str) -> bool:
+    """A list that held itself could keep NumPy busy for ever."""
+    return any(
+        line.lineno <= node.lineno <= line.end_lineno
+        and code.text(line).startswith((f"{name}.", f"{name}[", f"{name} +="))
+        for line in code.every(ast.Expr, ast.Assign, ast.AugAssign)
+    )
+
+
 def wrong_variables(code: Code) -> Iterator[Edit]:
     variables = [node for node in code.values if isinstance(node, ast.Name)]
     for node in variables:
         message = f"`{node.id}` is the wrong variable here. Which values does this step need?"
         for other in code.variables:
-            yield Edit(message, node, [code.replace(node, other)], other)
+            if not _is_put_into(code, node, other):
+                yield Edit(message, node, [code.replace(node, other)], other)
     for first, second in combinations(code.variables, 2):
         partner = {first: second, second: first}
         if found := [node for node in variables if node.id in partner]:
@@ -140,5 +176,6 @@ def numbers(code: Code) -> Iterator[Edit]:
             yield Edit(message, node, [code.replace(node, str(not node.value))])
         elif isinstance(node.value, Number):
             message = f"The number {node.value} is not the right one here."
-            for other in (f"({node.value} + 1)", f"({node.value} - 1)", "100"):
+            for way in ("({} + 1)", "({} - 1)", "(1 - {})", "100"):
+                other = way.format(node.value)
                 yield Edit(message, node, [code.replace(node, other)], other)

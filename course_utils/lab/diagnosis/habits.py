@@ -22,6 +22,7 @@ GIVE_A_COPY = {
 }
 # These change a list and give None, though NumPy's functions of the same names give a copy.
 GIVE_NONE = {"append", "extend", "insert", "remove", "sort", "reverse"}
+ROUNDED_CONSTANTS = (1.96, 1.645, 2.576, 0.69, 0.693, 2.718, 3.14)
 
 
 def leftover_raise(code: Code) -> Found:
@@ -64,6 +65,10 @@ def return_in_loop(code: Code) -> Found:
 def only_the_last_turn(code: Code) -> Found:
     for loop in code.every(ast.For):
         match loop.body:
+            case [ast.Assign([target]) | ast.AugAssign(target) as only] if code.text(
+                target
+            ) == code.text(loop.target):
+                yield "Changing the loop's variable does not change what it came from.", only
             case [ast.Assign([ast.Name(name)]) as only] if name not in names(loop, ast.Load):
                 yield f"Each turn of the loop overwrites `{name}`, so only the last is kept.", only
 
@@ -122,6 +127,12 @@ def own_randomness(code: Code) -> Found:
     for call in code.every(ast.Call):
         if "random." in code.text(call.func) or called(call) == "sample":
             yield "This draws its own random numbers. The inputs alone decide the result.", call
+
+
+def typed_constant(code: Code) -> Found:
+    for node in code.every(ast.Constant):
+        if node.value in ROUNDED_CONSTANTS:
+            yield f"{node.value} is a rule of thumb. Have Python work out the exact value.", node
 
 
 def ignored_parameter(code: Code) -> Found:

@@ -26,16 +26,18 @@ def loops(code: Code) -> Iterator[Edit]:
     for loop in loops:
         for node in ast.walk(loop):
             match node:
-                case ast.Assign([ast.Name(name)], ast.Constant() | ast.List([])):
+                case ast.Assign([ast.Name(name)], ast.Constant() | ast.List([]) | ast.UnaryOp()):
                     message = f"`{name}` starts afresh on every turn of the loop."
-                    before = f"{code.text(node)}\n{' ' * loop.col_offset}"
-                    start = code.replace(loop, "").start
-                    moved = [Change(start, start, before), code.replace(node, "pass")]
+                    moved = [code.put_before(loop, node), code.replace(node, "pass")]
                     yield Edit(message, node, moved, "reset")
                 case ast.Assign([ast.Name(name)], value) if _is_set_before(code, name, loop):
                     message = f"Each turn of the loop overwrites `{name}`, and loses what it held."
                     adding = f"{name} = {name} + ({code.text(value)})"
                     yield Edit(message, node, [code.replace(node, adding)], "add")
+        for start in (line for line in code.every(ast.Assign) if line.lineno < loop.lineno):
+            if isinstance(start.value, ast.Constant | ast.List):
+                message = "This is set only once, so each turn of the loop inherits the last one's."
+                yield Edit(message, start, [code.put_before(loop.body[0], start)])
         if len(loop.body) > 1:
             message = "This line is inside the loop, so it runs on every turn. Check its indent."
             yield Edit(message, loop.body[-1], [code.indent(loop.body[-1], like=loop)])
@@ -46,8 +48,8 @@ def loops(code: Code) -> Iterator[Edit]:
                 yield Edit(message, after, [code.indent(after, like=first.body[0])])
             if isinstance(first, ast.If) and not first.orelse:
                 message = "This happens at most once, but may need repeating until it is done."
-                start = code.replace(first, "").start
-                yield Edit(message, first.test, [Change(start, start + len("if"), "while")])
+                at = code.replace(first, "").start
+                yield Edit(message, first.test, [Change(at, at + len("if"), "while")])
 
 
 def _is_set_before(code: Code, name: str, loop: ast.stmt) -> bool:

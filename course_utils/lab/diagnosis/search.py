@@ -4,25 +4,29 @@ import ast
 import contextlib
 import copy
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
+from itertools import takewhile
 from types import FrameType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from course_utils import Status
 from course_utils.lab.calls import Outcome, invoke, silenced
+from course_utils.lab.diagnosis.remembering import remembering
 from course_utils.lab.diagnosis.student import COPY, Code, Edit, called
-from course_utils.lab.keys import Key
+from course_utils.lab.keys import Case, Key
+from course_utils.lab.patience import Endless, within_time
 from course_utils.lab.values import decode, encode
 
 # Work is counted in Python calls and lines, not in time, so that any machine says the same.
-BUDGET = 60_000
-COST_OF_A_TRY = 120
+BUDGET = 50_000
+LARGEST_VALUE = 10_000_000
 # An edit could turn these on the wrong file.
 UNSAFE = {"open", "unlink", "rmtree", "system", "run", "write_text", "to_csv", "save"}
+
+Edits = Callable[[Code], Iterable[Edit]]
 
 
 class OverBudget(BaseException):
@@ -30,61 +34,76 @@ class OverBudget(BaseException):
 
 
 class Search:
-    """Tries edited copies of one function, first on an input that it gets wrong.
+    """Tries edited copies of one function, first on the `wrong` case, until its budget is spent."""
 
-    `half_repair` is an edit that leaves only a declared mistake, which shows two slips at once.
-    """
-
-    def __init__(self, key: Key, code: Code, outcomes: list[Outcome]) -> None:
-        self.key, self.code = key, code
-        results = sorted(zip(key.cases, outcomes, strict=True), key=lambda r: not key.problem(*r))
-        self.cases = [case for case, _ in results]
-        self.notebook = code.function.__globals__ | {"_np": np, "_with_ones": _with_ones}
-        self.half_repair: Edit | None = None
+    def __init__(self, key: Key, code: Code, wrong: Case) -> None:
+        self.key, self.code, self.wrong = key, code, wrong
         self.tried = {code.source}
+        self.half_repairs: list[tuple[Edit, bytes]] = []
         self.spent = self.limit = self.longest_call = 0
 
-    def first_repair(self, edits: Iterable[Edit]) -> Edit | None:
-        # Drawing takes too long to be tried again and again.
-        if self.key.is_plot or any(called(node) in UNSAFE for node in self.code.nodes):
-            return None
-        with silenced():
-            for edit in edits:
-                if self.spent > BUDGET:
-                    break
-                if (source := self.code.edited(edit.changes)) not in self.tried:
-                    self.tried.add(source)
-                    with contextlib.suppress(Exception, SystemExit, OverBudget):
-                        if self._repairs(edit, source):
-                            return edit
+    def repair(self, edits: Edits) -> Edit | None:
+        """Some of the budget is kept back, once there is a half repair to complete."""
+        return self._repair(self.code, edits, lambda: BUDGET * (0.7 if self.half_repairs else 1))
+
+    def double_repair(self, edits: Edits) -> Edit | None:
+        """The first of two edits. It is known by leaving only a declared mistake."""
+        for edit, source in list(self.half_repairs):
+            tree: Any = ast.parse(source).body[0]
+            if self._repair(Code(self.code.function, source, tree), edits, lambda: BUDGET):
+                return edit
         return None
 
-    def _repairs(self, edit: Edit, source: bytes) -> bool:
-        self.spent += COST_OF_A_TRY
-        function = partial(self._counted, self.code.define(source, self.notebook))
-        first = decode(encode(invoke(function, copy.deepcopy(self._first_inputs))))
-        if not self.key.problem(self.cases[0], Outcome(first)):
-            return self.key.verdict(self.key.run(function)).status is Status.RIGHT
-        if self.half_repair is None and _fingerprint(first) in self._mistaken:
-            verdict = self.key.verdict(self.key.run(function))
-            # To cut a part out is to leave it out, which is what many declared mistakes do.
-            cuts = _size(source) < _size(self.code.source)
-            self.half_repair = edit if verdict.status is Status.MISTAKE and not cuts else None
+    def _repair(self, code: Code, edits: Edits, budget: Callable[[], float]) -> Edit | None:
+        # Drawing takes too long to be tried again and again.
+        if self.key.is_plot or any(called(node) in UNSAFE for node in code.nodes):
+            return None
+        affordable = takewhile(lambda _: self.spent < budget(), edits(code))
+        repairs = (edit for edit in affordable if self._is_repair(code, edit))
+        with silenced(), contextlib.suppress(Endless):
+            return within_time(next, repairs, None)
+        return None
+
+    def _is_repair(self, code: Code, edit: Edit) -> bool:
+        if (source := code.edited(edit.changes)) in self.tried:
+            return False
+        self.tried.add(source)
+        self.spent += self._cost_of_a_try
+        with contextlib.suppress(Exception, SystemExit, OverBudget):
+            quick = partial(self._counted, code.define(source, self._quick_notebook))
+            value = decode(encode(invoke(quick, copy.deepcopy(self._inputs))))
+            if not self.key.problem(self.wrong, Outcome(value)):
+                function = code.define(source, code.function.__globals__ | HELPERS)
+                outcomes = self.key.run(partial(self._counted, function))
+                return not any(map(self.key.problem, self.key.cases, outcomes))
+            if _fingerprint(value) in self._mistaken:
+                self.half_repairs.append((edit, source))
         return False
 
     @cached_property
-    def _first_inputs(self) -> list[Any]:
-        return [decode(value) for value in self.cases[0].inputs]
+    def _quick_notebook(self) -> dict[str, Any]:
+        return remembering(self.code.function.__globals__) | HELPERS
+
+    @cached_property
+    def _inputs(self) -> list[Any]:
+        return [decode(value) for value in self.wrong.inputs]
+
+    @cached_property
+    def _cost_of_a_try(self) -> int:
+        """Of compiling, copying and comparing, which are not counted as they happen."""
+        answer = self.wrong.answer
+        parts = answer if isinstance(answer, tuple) else [answer]
+        return 150 + 900 * sum(getattr(part, "ndim", 0) for part in parts if hasattr(part, "index"))
 
     @cached_property
     def _mistaken(self) -> set[str]:
-        known = map(Outcome.from_json, self.cases[0].mistakes.values())
+        known = map(Outcome.from_json, self.wrong.mistakes.values())
         return {_fingerprint(outcome.value) for outcome in known} - {"", "0", "nan"}
 
     def _counted(self, function: Any, *arguments: Any) -> object:
         """An edit can make a loop endless, so no call may take far longer than the others."""
         began, tracer = self.spent, sys.gettrace()
-        self.limit = began + max(4 * self.longest_call or BUDGET, BUDGET // 4)
+        self.limit = began + max(4 * self.longest_call or BUDGET, BUDGET // 5)
         sys.settrace(self._on_call)
         try:
             result = function(*arguments)
@@ -99,13 +118,16 @@ class Search:
 
     def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
         self.spent += 1
-        if self.spent > self.limit:
+        if self.spent > self.limit or any(map(_has_run_away, frame.f_locals.values())):
             raise OverBudget
         return self._on_line
 
 
-def _size(source: bytes) -> int:
-    return len(list(ast.walk(ast.parse(source))))
+def _has_run_away(value: object) -> bool:
+    """An edit can make a value double on each turn, and nothing can stop one long step in C."""
+    if isinstance(value, int):
+        return value.bit_length() > 256
+    return isinstance(value, list | str | np.ndarray) and sys.getsizeof(value) > LARGEST_VALUE
 
 
 def _fingerprint(value: Any) -> str:
@@ -120,3 +142,7 @@ def _with_ones(X: Any) -> Any:
     if isinstance(X, pd.DataFrame):
         return X.assign(const=1.0)[["const", *X.columns]]
     return np.insert(X, 0, 1, axis=X.ndim - 1)
+
+
+# The names that edits may use.
+HELPERS = {"_np": np, "_with_ones": _with_ones}

@@ -55,6 +55,7 @@ LIKELY: Slips = {
         *(f"A {a} (B {b} C) -> A {a} B {b} C" for a in "*/-" for b in "+-"),
         *(f"(A {a} B) {b} C -> A {a} B {b} C" for a in "+-" for b in "*/"),
         "A / B * C -> A / (B * C)",
+        "A / B / C -> A / (B / C)",
         "A / (B * C) -> A / B * C",
         "A / B ** C -> (A / B) ** C",
         "A * B ** C -> (A * B) ** C",
@@ -85,11 +86,7 @@ LIKELY: Slips = {
         "A * F(B) -> F(A * B)",
         "A.M() > B -> (A > B).M()",
     ],
-    "This multiplies where the formula has a power, or the other way round.": [
-        "A * K -> A ** K",
-        "A * N -> A ** N",
-        "A ** B -> A * B",
-    ],
+    "This multiplies where the formula has a power.": ["A * K -> A ** K", "A * N -> A ** N"],
     "`+` adds arrays entry by entry. It does not join them.": ["[A] + B -> _np.r_[A, B]"],
     "`//` throws away the fraction. Is that the division that you want?": ["A // B -> A / B"],
     "Matrix multiplication and multiplying entry by entry are mixed up here.": [
@@ -119,11 +116,15 @@ LIKELY: Slips = {
     ],
     "This is the wrong operation. Compare it with the formula.": [
         "A * B -> A / B",
+        "A ** N -> A * N",
         "A / B -> A * B",
         "A + B -> A * B",
         "A * B -> A + B",
         "A - B -> A / B",
         "A / B -> A - B",
+    ],
+    "These values need to be measured from their mean.": [
+        f"N {sign} B -> (N - N.mean(axis=0)) {sign} B" for sign in ("**", "*", "/")
     ],
     "This power is not the one in the formula.": [f"A ** K -> A ** {k}" for k in (1, 2, 3, 0.5)],
     "`{}` does not belong here: it changes a value that was right.": [
@@ -149,6 +150,7 @@ LIKELY: Slips = {
         "A[B, K] -> A[B, 1 - K]",
     ],
     "This takes one position where a whole stretch is needed.": ["A[N] -> A[:N]", "A[N] -> A[N:]"],
+    "This picks out a part, where the whole is needed.": ["A[N] -> A"],
     "This slice takes the wrong part.": [
         "A[B:] -> A[:B]",
         "A[:B] -> A[B:]",
@@ -173,10 +175,11 @@ MISSING: Slips = {
         "_np.sum(A)",
         "_np.mean(A)",
     ],
+    "This holds several things, and only one of them is needed.": ["A[0]", "A[1]"],
     "This gives the values, where their labels are needed.": ["A.index"],
     "This needs to be put in order first.": ["_np.sort(A)"],
     "This lines up by its row labels, where it should go by position.": ["A.to_numpy()"],
-    "These values need to be measured from their mean.": ["A - A.mean(axis=0)"],
+    "This is upside down: it should be one over this.": ["1 / A"],
     "A factor of two is wrong here.": ["A * 2", "A / 2"],
     "Rows and columns are the wrong way round here.": ["A.T"],
     "A matrix is used here where the formula has its inverse.": ["_np.linalg.inv(A)"],

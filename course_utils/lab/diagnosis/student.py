@@ -4,7 +4,7 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from types import FunctionType, ModuleType
@@ -38,6 +38,7 @@ class Code:
     function: FunctionType
     source: bytes
     tree: ast.FunctionDef
+    _by_kinds: dict[object, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, function: object) -> Self | None:
@@ -63,7 +64,9 @@ class Code:
         return sorted(nodes, key=lambda n: (getattr(n, "lineno", 0), getattr(n, "col_offset", 0)))
 
     def every(self, *kinds: type[ast.AST]) -> list[Any]:
-        return [node for node in self.nodes if isinstance(node, kinds)]
+        if kinds not in self._by_kinds:
+            self._by_kinds[kinds] = [node for node in self.nodes if isinstance(node, kinds)]
+        return self._by_kinds[kinds]
 
     @cached_property
     def values(self) -> list[ast.expr]:
@@ -108,6 +111,10 @@ class Code:
 
     def swap(self, first: ast.AST, second: ast.AST) -> list[Change]:
         return [self.replace(first, self.text(second)), self.replace(second, self.text(first))]
+
+    def put_before(self, statement: ast.stmt, new: ast.stmt) -> Change:
+        start = self.replace(statement, "").start
+        return Change(start, start, f"{self.text(new)}\n{' ' * statement.col_offset}")
 
     def indent(self, statement: ast.stmt, like: ast.stmt) -> Change:
         start = self._line_starts[statement.lineno - 1]
