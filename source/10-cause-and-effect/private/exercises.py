@@ -293,6 +293,17 @@ def swaps_the_outcomes(
     return [gap(y, treated), adjusted_gap(y, treated, prior)]
 
 
+@run_experiment.mistake(
+    "You used `treated` as an index. Its 0s and 1s then pick rows 0 and 1 again and again. "
+    "To select a group, you need an array of True and False."
+)
+def indexes_by_zeros_and_ones(
+    y_without: Array, y_with: Array, prior: Array, treated: Array
+) -> list[float]:
+    y, rows = np.where(treated == 1, y_with, y_without), treated.astype(int)
+    return [y[rows].mean() - y[~rows].mean(), adjusted_gap(y, treated, prior)]
+
+
 def with_gaps(rng: Generator, *columns: str) -> Inputs:
     """Each of the columns lacks three values, in rows where the others have theirs."""
     data, rows = study(rng), rng.permutation(ROWS)
