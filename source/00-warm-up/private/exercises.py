@@ -46,14 +46,6 @@ def always_the_example(x: Array) -> Array:
     return x - 200
 
 
-@deviations.mistake(
-    "Your function gave nothing back. `print` only shows a value; `return` hands it to the code "
-    "that asked for it."
-)
-def prints_instead(x: Array) -> None:
-    print(x - x.mean())
-
-
 def sample_sd() -> float:
     return float(SMALL_SAMPLE.std(ddof=1))
 

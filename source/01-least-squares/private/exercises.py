@@ -46,14 +46,6 @@ predict = Exercise(
 
 
 @predict.mistake(
-    "Your function gave nothing back. Computing or printing a value is not enough: `return` is "
-    "what hands it to the code that asked for it."
-)
-def prints_instead(x: Array, b0: float, b1: float) -> None:
-    print(b0 + b1 * x)
-
-
-@predict.mistake(
     "The intercept and slope have changed places. Which of the two says how much the prediction "
     "changes with `x`?"
 )
