@@ -20,13 +20,14 @@ def other_answers(name):
 
 
 def solutions(lab):
-    """What the lab's notebooks define, once all but the tests and figures have run."""
+    """What the lab's notebooks define, once all but the tests, figures and investigation have run."""
     namespace = {}
     for path in lab.glob("*.ipynb"):
         for cell in nbformat.read(path, 4).cells:
             is_test = cell.metadata.get("nbgrader", {}).get("grade")
             is_figure = "display-only" in cell.metadata.get("tags", [])
-            if cell.cell_type == "code" and not is_test and not is_figure:
+            is_investigation = cell.id in ("student-id", "findings")
+            if cell.cell_type == "code" and not (is_test or is_figure or is_investigation):
                 with plt.rc_context():
                     exec(cell.source, namespace)
     return namespace
