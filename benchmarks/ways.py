@@ -6,16 +6,16 @@ The separate user needs root, and a Python that any user can read. Building the 
 """
 
 import argparse
-import compileall
 import shutil
-import sysconfig
 import tempfile
 from pathlib import Path
 
-from run import CLASS, SAMPLE, TYPICAL, ours, stock, timed
+from classes import hand_in
+from grading import CLASS
+from run import TYPICAL
+from timing import built, compile_bytecode, stock_seconds, timed
 
-from course_utils.course.folder import Course
-from course_utils.files import PACKAGE
+from course_utils.course.folder import Course, template
 from course_utils.gradebook.standings import final_results
 from course_utils.grading.confining import SAFE_WAYS
 from course_utils.sandbox.settings import Way
@@ -31,14 +31,6 @@ cli.main()
 """
 
 
-def stock_seconds(folder: Path, lab: str, size: int) -> float:
-    """Scaled up from a sample, as in run.py."""
-    sample = min(size, SAMPLE)
-    stock(folder, lab, sample)
-    start_up = timed(folder, f"nbgrader autograde {lab} --student=nobody", statuses=(1,))
-    return start_up + size * (timed(folder, f"nbgrader autograde {lab}") - start_up) / sample
-
-
 def problem_with(way: Way) -> str | None:
     if way is Way.CONTAINER:
         return None if any(map(shutil.which, ENGINES)) else "it needs Docker or Podman"
@@ -47,7 +39,7 @@ def problem_with(way: Way) -> str | None:
 
 def grade_in(way: Way, folder: Path) -> float:
     (folder / "one_way.py").write_text(COURSE_IN_ONE_WAY.format(name=way.name))
-    return timed(folder, "python one_way.py grade")
+    return timed(folder, "python one_way.py grade").clock
 
 
 def points(folder: Path, lab: str) -> list[list[float | None]]:
@@ -61,12 +53,18 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=CLASS)
     arguments = parser.parse_args()
     lab, size = arguments.lab, arguments.size
-    for folder in (PACKAGE, sysconfig.get_path("purelib")):
-        compileall.compile_dir(folder, quiet=2)
+    compile_bytecode()
 
     with tempfile.TemporaryDirectory() as name:
         scratch, first_points = Path(name), None
-        baseline = stock_seconds(scratch / "stock", lab, size)
+        original = built(scratch / "built", template() / "source" / lab)
+        baseline = stock_seconds(scratch / "stock", original, min(size, 4), size)
+
+        def course(name: str, size: int) -> Path:
+            folder = Path(shutil.copytree(scratch / "built", scratch / name))
+            hand_in(folder, original, range(size))
+            return folder
+
         print(f"| Way | {size} submissions | Ratio |\n|---|---|---|")
         print(f"| Stock nbgrader | {baseline:.0f} s | |", flush=True)
         for way in SAFE_WAYS:
@@ -74,8 +72,8 @@ def main() -> None:
                 print(f"| With {way} | Not run: {problem} | |")
                 continue
             if way is Way.CONTAINER:
-                grade_in(way, ours(scratch / "image", lab, 1))
-            seconds = grade_in(way, folder := ours(scratch / way.name, lab, size))
+                grade_in(way, course("image", 1))
+            seconds = grade_in(way, folder := course(way.name, size))
             first_points = first_points or points(folder, lab)
             assert all(first_points) and points(folder, lab) == first_points
             print(f"| With {way} | {seconds:.1f} s | {baseline / seconds:.1f}× |", flush=True)
