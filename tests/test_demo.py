@@ -1,4 +1,4 @@
-"""The demo, on one of the shipped labs that have a script for it."""
+"""The demo, on the first of the shipped labs that have a script for it."""
 
 import shutil
 import tomllib
@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from course_utils.course.folder import Course, CourseError
-from course_utils.demo.fictional_class import SCRIPT_FILE
+from course_utils.demo import SCRIPT_FILE
 from course_utils.demo.run import run_demo
 from course_utils.gradebook.records import State
 from course_utils.notebooks.cells import parse
@@ -18,18 +18,18 @@ SCRIPTS = {
     path.parent.parent: tomllib.loads(path.read_text("utf-8"))
     for path in sorted(ROOT.glob(f"source/*/{SCRIPT_FILE}"))
 }
-[FOLDER, *_] = (folder for folder, script in SCRIPTS.items() if "undeclared" in script)
+FOLDER, *_ = SCRIPTS
 LAB, [NOTEBOOK] = FOLDER.name, [path.name for path in FOLDER.glob("*.ipynb")]
 
 
 def demo(folder):
-    return run_demo(folder, lambda lab, done, total: None, [LAB])
+    return run_demo(folder, lambda lab, done, total: None)
 
 
 @pytest.fixture(scope="module")
-def first_run(tmp_path_factory, shared_sandbox):
+def first_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    return folder, *demo(folder)
+    return folder, demo(folder)
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def earlier(first_run, tmp_path):
 
 
 def test_the_class_has_one_of_each_mishap(first_run):
-    _, [(_, results)], _, _ = first_run
+    [(_, results)] = first_run[1].standings
     states = Counter(result.state for result in results)
     assert (states[State.NOT_GRADABLE], states[State.MISSING]) == (1, 1)
     assert sum(bool(result.scores) for result in results) == 18
@@ -50,7 +50,7 @@ def test_the_class_has_one_of_each_mishap(first_run):
 
 
 def test_the_report_has_something_of_every_kind_to_show(first_run):
-    _, [(lab, results)], _, _ = first_run
+    [(lab, results)] = first_run[1].standings
     analysis = Analysis(lab, results)
     assert max(analysis.totals) == analysis.out_of > 2 * min(analysis.totals)
     assert len(analysis.mistakes[0].students) >= 3
@@ -61,12 +61,19 @@ def test_the_report_has_something_of_every_kind_to_show(first_run):
 
 
 def test_it_points_at_the_report_and_at_a_page_that_names_a_mistake(first_run):
-    folder, _, report, feedback = first_run
+    folder, found = first_run
+    report, feedback = found.report, found.feedback
     assert report == folder / "reports" / f"{LAB}.html"
     assert "Class report for fictional-class" in report.read_text("utf-8")
     page = feedback.read_text("utf-8")
     assert "A common mistake." in page and "A fictional answer." in page
-    assert "From your marker" not in page
+
+
+def test_some_answers_are_marked_and_the_rest_wait_on_the_marking_page(first_run):
+    [(_, results)] = first_run[1].standings
+    written = [s for r in results for s in r.scores if s.item.kind == "manual" and s.mark.answer]
+    assert {None, 0} < {score.points for score in written}
+    assert "A fictional answer." in first_run[1].marking.read_text("utf-8")
 
 
 @pytest.mark.parametrize("folder", SCRIPTS, ids=lambda folder: folder.name)
@@ -81,7 +88,7 @@ def test_a_second_run_hands_in_the_same_work_and_keeps_what_was_added(earlier):
     *_, question = SCRIPTS[FOLDER]["written"]
     mark_by_hand(earlier, "fictional-01", question, 2, lab=LAB)
     before = contents(earlier.submitted)
-    [(_, results)], _, _ = demo(earlier.root)
+    [(_, results)] = demo(earlier.root).standings
     assert contents(earlier.submitted) == before
     assert [score.points for score in results[0].scores if score.item.grade_id == question] == [2]
     assert notes.read_text() == "mine"

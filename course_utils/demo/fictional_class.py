@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import tomllib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,15 +11,18 @@ from statistics import NormalDist
 
 from course_utils.course.labs import Lab
 from course_utils.course.submissions import TIMESTAMP_FILE
+from course_utils.demo import SCRIPT_FILE
+from course_utils.exercises.hidden import declared_by
+from course_utils.exercises.investigation import Investigation
 from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
-from course_utils.files import PRIVATE
+from course_utils.exercises.variables import as_reading
 from course_utils.gradebook.records import Student
+from course_utils.lab.answers import AnswerKey
+from course_utils.lab.samples import ID_VARIABLE
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.skeleton import Item, Skeleton
 
-# A lab that has this file is in the demo.
-SCRIPT_FILE = f"{PRIVATE}/demo.toml"
 NAMES = """
     Amara Ben Chiara Dev Elif Femi Greta Hana Iñaki Jun
     Kofi Lena Mateo Noor Oskar Priya Quinn Rosa Sami Zoë
@@ -27,6 +31,10 @@ STUDENTS = [
     Student(f"fictional-{number:02}", name, "(fictional)")
     for number, name in enumerate(NAMES.split(), start=1)
 ]
+# Written answers begin in different ways. Those that begin in the first two ways come marked.
+OPENINGS = ["", "My answer: ", "In short: ", "From the output above: ", "I am not sure. "]
+MARKED_OPENINGS = OPENINGS[:2]
+LABEL = "*A fictional answer.* "
 # In log odds of getting an exercise of hardness 0 right.
 ABILITY = NormalDist(1.3, 1.4)
 
@@ -37,33 +45,57 @@ class Script:
 
     written: dict[str, tuple[str, str]]
     wrong: dict[str, list[str]]
+    investigations: dict[str, tuple[Investigation, AnswerKey]]
 
 
-def read_script(lab: Path) -> Script:
-    stored = tomllib.loads((lab / SCRIPT_FILE).read_text("utf-8"))
+def read_script(source: Path, lab: Lab) -> Script:
+    """A lab without a script has only its declared mistakes."""
+    path = source / SCRIPT_FILE
+    stored = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
     wrong = {name: [code] for name, code in stored.get("undeclared", {}).items()}
-    with inside(lab):
+    with inside(source):
         for name, exercise in declared().items():
             mistakes = [student_code(m.function, name) for m in exercise.mistakes.values()]
             wrong[name] = wrong.get(name, []) + mistakes
-    return Script(stored["written"], wrong)
+    keys = [AnswerKey.from_json(lab.hidden[item.variable]) for item in lab.items if item.variable]
+    investigations = {
+        key.name: (declared_by(key.test, key.name, source), key) for key in keys if key.populations
+    }
+    return Script(stored.get("written", {}), wrong, investigations)
 
 
-def submissions(lab: Lab, script: Script, due: datetime) -> dict[Path, str]:
+def wrong_findings(script: Script, name: str, student: str, rng: random.Random) -> str:
+    """A line that puts in the findings what a declared mistake gives on this student's data."""
+    investigation, key = script.investigations[name]
+    assert key.populations is not None
+    mistakes = investigation.solve(key.populations.sample(student)).mistakes
+    return f"{name} |= {as_reading(key, rng.choice(list(mistakes.values()))).values!r}"
+
+
+def with_own_id(source: str, student: str) -> str:
+    return re.sub(rf"^{ID_VARIABLE} = .*", f"{ID_VARIABLE} = {student!r}", source, flags=re.M)
+
+
+def submissions(
+    lab: Lab, script: Script, due: datetime, students: list[Student]
+) -> dict[Path, str]:
     """The class's files by their paths in submitted/. Four students have a mishap."""
     [notebook] = lab.notebooks
-    missing, late, renamed, broken = random.Random(lab.name).sample(STUDENTS, 4)
-    abilities = ABILITY.samples(len(STUDENTS), seed="abilities")
+    missing, late, renamed, broken = random.Random(lab.name).sample(students, 4)
+    abilities = ABILITY.samples(len(students), seed="abilities")
     files = {}
-    for student, ability in zip(STUDENTS, abilities, strict=True):
+    for student, ability in zip(students, abilities, strict=True):
         if student is missing:
             continue
         rng = random.Random(f"{lab.name} {student.id}")
         answers = {
-            item.answer_id: answer
-            for item in notebook.items
-            if (answer := _answer(notebook, item, script, ability, rng))
+            cell.grade_id: with_own_id(cell.source, student.id)
+            for cell in notebook.cells
+            if cell.is_answer
         }
+        for item in notebook.items:
+            if answer := _answer(notebook, item, script, student, ability, rng):
+                answers[item.answer_id] = answer
         text = serialise(notebook.answered(answers), notebook.metadata)
         name = f"{notebook.name} (1).ipynb" if student is renamed else f"{notebook.name}.ipynb"
         time = due + timedelta(minutes=rng.randint(30, 3000)) * (1 if student is late else -1)
@@ -74,7 +106,12 @@ def submissions(lab: Lab, script: Script, due: datetime) -> dict[Path, str]:
 
 
 def _answer(
-    notebook: Skeleton, item: Item, script: Script, ability: float, rng: random.Random
+    notebook: Skeleton,
+    item: Item,
+    script: Script,
+    student: Student,
+    ability: float,
+    rng: random.Random,
 ) -> str | None:
     """Right with the chance that a Rasch model gives, and otherwise wrong or left blank."""
     is_right = rng.random() < 1 / (1 + math.exp(_hardness(notebook, item) - ability))
@@ -82,7 +119,12 @@ def _answer(
         return None
     if written := script.written.get(item.answer_id):
         sound, confused = written
-        return f"*A fictional answer.* {sound if is_right else confused}"
+        return f"{LABEL}{rng.choice(OPENINGS)}{sound if is_right else confused}"
+    if item.variable in script.investigations and not is_right:
+        mistake = wrong_findings(script, item.variable, student.id, rng)
+        return f"{notebook.model_answer(item.answer_id)}\n{mistake}"
+    if item.variable:
+        return notebook.model_answer(item.answer_id) if is_right else None
     if item.function not in script.wrong:
         return None
     wrong = script.wrong[item.function]

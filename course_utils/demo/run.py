@@ -1,43 +1,85 @@
 """A course with a fictional class, graded as a real one would be."""
 
+import contextlib
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from course_utils.building.build import current_labs
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.building.cache import load_lab
+from course_utils.course.folder import CONFIG_FILE, Course, CourseError, template
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Status
-from course_utils.demo.fictional_class import SCRIPT_FILE, STUDENTS, read_script, submissions
-from course_utils.files import digest, files_in, write_whole
+from course_utils.demo import LEDGER, SCRIPT_FILE
+from course_utils.files import digest, files_in
 from course_utils.gradebook.database import open_gradebook
-from course_utils.gradebook.lateness import set_due_date
+from course_utils.gradebook.editions import publish
 from course_utils.gradebook.records import Result, Standing
 from course_utils.gradebook.standings import final_results
 from course_utils.grading import batch
-from course_utils.pages.feedback import write_feedback
-from course_utils.pages.report import write_report
+from course_utils.grading.confining import open_sandbox
 from course_utils.updating.init import init_course
 
-FIRST_DUE = datetime(2025, 10, 3, 17)
-# Marks a folder as the demo's, and lists a digest of each file that the demo has handed in.
-LEDGER = ".demo"
+
+@dataclass(frozen=True)
+class Demo:
+    """Every lab's results, and pages of the last. With nothing left to mark there is no page."""
+
+    standings: list[Standing]
+    report: Path
+    feedback: Path
+    marking: Path | None
 
 
-def run_demo(
-    directory: Path, progress: batch.ShowProgress, names: Sequence[str] = ()
-) -> tuple[list[Standing], Path, Path]:
-    """Every lab's results, then the last lab's report and one of its feedback pages."""
+def run_demo(directory: Path, progress: batch.ShowProgress, wanted: Sequence[str] = ()) -> Demo:
+    names = _lab_names(wanted)
     course = _demo_course(directory)
-    names = names or [n for n in course.lab_names() if (course.source / n / SCRIPT_FILE).exists()]
-    labs = current_labs(course, list(names))
-    _hand_in(course, labs)
-    batch.grade(course, labs, trusted=True, progress=progress)
-    graded = [final_results(course, name) for name in names]
-    for lab, results in graded:
+    is_new = not course.gradebook.exists()
+    with open_sandbox(course, trusted=True) as sandbox, ThreadPoolExecutor(1) as aside:
+        # Imported while the kernels' parent warms up.
+        from course_utils.demo.classwork import hand_in, mark_some
+        from course_utils.marking.exhibits import Exhibits
+        from course_utils.marking.shares import write_shares
+        from course_utils.pages.feedback import write_feedback
+        from course_utils.pages.report import write_report
+
+        labs = _as_shipped(course, names) if is_new else current_labs(course, names)
+        exhibits, last = Exhibits(course, sandbox), labs[-1]
+        drawing = aside.submit(lambda: [exhibits.of(last, item) for item in last.items])
+        hand_in(course, labs)
+        for graded in batch.grade(course, labs, progress=progress, sandbox=sandbox):
+            if is_new:
+                mark_some(course, graded.lab, graded.results)
+        drawing.result()
+    standings = [final_results(course, name) for name in names]
+    for lab, results in standings:
         report = write_report(course, lab, results)
         pages = write_feedback(course, lab, results)
-    return graded, report, pages[max(results, key=_interest).student.id]
+    marking = None
+    with contextlib.suppress(CourseError):
+        [share], _ = write_shares(course, last.name, 1)
+        marking = share.path
+    return Demo(standings, report, pages[max(results, key=_interest).student.id], marking)
+
+
+def _lab_names(wanted: Sequence[str]) -> list[str]:
+    """By default, the first lab that has a script."""
+    shipped = Course(template())
+    scripted = [n for n in shipped.lab_names() if (shipped.source / n / SCRIPT_FILE).exists()]
+    names = sorted({name for lab in wanted for name in shipped.lab_names(lab)})
+    if unscripted := [name for name in names if name not in scripted]:
+        raise CourseError(f"The demo has no class for {unscripted[0]}. Try {', '.join(scripted)}.")
+    return names or scripted[:1]
+
+
+def _as_shipped(course: Course, names: list[str]) -> list[Lab]:
+    """They were verified and released before they were shipped."""
+    labs = [load_lab(course, name) for name in names]
+    with open_gradebook(course) as gradebook:
+        for lab in labs:
+            publish(course, gradebook, lab)
+    return labs
 
 
 def _demo_course(directory: Path) -> Course:
@@ -57,25 +99,6 @@ def _demo_course(directory: Path) -> Course:
                 f"{path} is not the demo's own work, so nothing was changed. Name a new folder."
             )
     return course
-
-
-def _hand_in(course: Course, labs: list[Lab]) -> None:
-    """Enrol the class, set one lab a week, and submit the work."""
-    files: dict[Path, str] = {}
-    with open_gradebook(course) as gradebook, gradebook.transaction():
-        for student in STUDENTS:
-            gradebook.save_student(
-                student.id, first_name=student.first_name, last_name=student.last_name
-            )
-        for week, lab in enumerate(labs):
-            due = FIRST_DUE + timedelta(weeks=week)
-            set_due_date(gradebook, lab.name, due)
-            files |= submissions(lab, read_script(course.source / lab.name), due)
-    ledger = course.root / LEDGER
-    own = {*ledger.read_text("utf-8").split(), *map(digest, files.values())}
-    write_whole(ledger, "\n".join(sorted(own)))
-    for path, text in files.items():
-        write_whole(course.submitted / path, text)
 
 
 def _interest(result: Result) -> tuple[int, float]:

@@ -11,7 +11,9 @@ from course_utils.grading.confining import open_sandbox
 from course_utils.grading.running import Runner
 from course_utils.marking.notebook_view import outputs_html
 from course_utils.notebooks.cells import Cell
+from course_utils.notebooks.planning import Demand, needed_code
 from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, Step
 
 MOST_CELLS = 2
@@ -20,8 +22,8 @@ MOST_CELLS = 2
 class Exhibits:
     """A notebook is run once for as long as its code and its files stay the same."""
 
-    def __init__(self, course: Course) -> None:
-        self.course = course
+    def __init__(self, course: Course, sandbox: Sandbox | None = None) -> None:
+        self.course, self._sandbox = course, sandbox
         self._running = threading.Lock()
 
     def of(self, lab: Lab, item: Item) -> list[str]:
@@ -39,17 +41,21 @@ class Exhibits:
         folder = self.course.release / lab.name
         paths = [p for p in files_in(folder) if p.suffix != ".ipynb"] if folder.is_dir() else []
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-        code = [cell for cell in notebook.solved() if cell.kind == "code" and not cell.is_test]
-        inputs = digest(*(cell.id + cell.source for cell in code), *files, *files.values())
+        wanted = {cell.id for item in notebook.items for cell in _leading_up_to(notebook, item)}
+        cells = [cell for cell in notebook.solved() if not cell.is_test]
+        code = needed_code(cells, (), Demand({}, (), whole=wanted))
+        inputs = digest(*code, *code.values(), *files, *files.values())
         cache = self.course.cache / "exhibits" / lab.name / f"{notebook.name}.json"
         with contextlib.suppress(FileNotFoundError, ValueError, KeyError):
             return json.loads(cache.read_bytes())[inputs]
 
         with (
-            open_sandbox(self.course, trusted=True) as sandbox,
+            contextlib.nullcontext(self._sandbox)
+            if self._sandbox
+            else open_sandbox(self.course, trusted=True) as sandbox,
             contextlib.closing(Runner(sandbox, Scratch(files), [])) as runner,
         ):
-            results = {cell.id: runner.run(Step(cell.source)) for cell in code}
+            results = {id: runner.run(Step(source)) for id, source in code.items()}
         shown = {
             id: str(outputs_html(result.outputs))
             for id, result in results.items()
