@@ -7,7 +7,7 @@ from course_utils.building.cache import load_lab
 from course_utils.building.ignored_settings import ignored_settings
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
-from course_utils.gradebook.database import open_gradebook, read_gradebook
+from course_utils.gradebook.database import open_gradebook, peek_gradebook
 from course_utils.gradebook.editions import current_edition, publish
 from course_utils.grading.confining import open_sandbox
 
@@ -22,7 +22,11 @@ class Built:
 
 
 def build(
-    course: Course, names: list[str], discard_marks: bool = False, unverified: bool = False
+    course: Course,
+    names: list[str],
+    discard_marks: bool = False,
+    unverified: bool = False,
+    afresh: bool = True,
 ) -> list[Built]:
     """Update the gradebook and release/, but only if every one of the labs is sound."""
     from course_utils.building.release import remove_orphans, write_release
@@ -30,7 +34,7 @@ def build(
     if setting := next(ignored_settings(course), None):
         raise CourseError(f"{setting}. Nothing was released.")
     with course.lock():
-        built = _verified(course, names, unverified)
+        built = _verified(course, names, unverified, afresh)
         with open_gradebook(course) as gradebook, gradebook.transaction():
             for each in built:
                 publish(course, gradebook, each.lab, list(each.failures), discard_marks)
@@ -47,7 +51,7 @@ def current_labs(
     """The labs as they are to be graded. Any that has changed since its build is built again."""
     with course.lock():
         labs = {name: load_lab(course, name) for name in names}
-        with read_gradebook(course) as gradebook:
+        with peek_gradebook(course) as gradebook:
             editions = {name: current_edition(gradebook, name) for name in names}
         changed = [
             name
@@ -56,24 +60,25 @@ def current_labs(
         ]
         if changed:
             announce(f"Building {', '.join(changed)} first.")
-            labs |= {each.lab.name: each.lab for each in build(course, changed)}
+            labs |= {each.lab.name: each.lab for each in build(course, changed, afresh=False)}
     return list(labs.values())
 
 
-def _verified(course: Course, names: list[str], unverified: bool) -> list[Built]:
+def _verified(course: Course, names: list[str], unverified: bool, afresh: bool) -> list[Built]:
     built = []
-    with open_sandbox(course, trusted=True) as sandbox, read_gradebook(course) as gradebook:
+    with open_sandbox(course, trusted=True) as sandbox:
         from course_utils.building.verifying import Rehearsal, faults
         from course_utils.grading.assessing import Assessor
 
         for name in names:
-            lab = load_lab(course, name, afresh=True)
+            lab = load_lab(course, name, afresh)
             if fault := next(faults(course, lab), None):
                 raise _refusal(lab, fault)
             rehearsal = Rehearsal(lab, Assessor(course, lab, sandbox))
             if fault := next(rehearsal.faults(), None):
                 raise _refusal(lab, fault)
-            edition = current_edition(gradebook, name)
+            with peek_gradebook(course) as gradebook:
+                edition = current_edition(gradebook, name)
             for key, failure in rehearsal.failures.items():
                 if not (unverified or (edition and key in edition.tolerated)):
                     raise _refusal(lab, f"{failure}. {_advice(failure)}")

@@ -10,7 +10,7 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
 from course_utils.files import PRIVATE, digest, digest_file, digest_package, files_in, write_whole
-from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.editions import current_edition
 from course_utils.notebooks.skeleton import Skeleton
 
@@ -46,7 +46,7 @@ def last_known_lab(course: Course, name: str) -> Lab:
     try:
         return load_lab(course, name)
     except CourseError:
-        with read_gradebook(course) as gradebook:
+        with peek_gradebook(course) as gradebook:
             if edition := current_edition(gradebook, name):
                 return edition.lab
         raise

@@ -12,14 +12,23 @@ from course_utils.course.folder import Course
 OneStudent = Annotated[str, typer.Option(help="Only this student's id.", show_default=False)]
 
 
-def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
+def demo(
+    directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
+    labs: Annotated[
+        list[str] | None, typer.Argument(metavar="[LAB...]", show_default=False)
+    ] = None,
+) -> None:
     """Grade a fictional class in a folder of its own."""
     from course_utils.demo.run import run_demo
 
     with progress_bar() as progress:
-        graded, report_page, feedback_page = run_demo(directory, progress)
+        result = run_demo(directory, progress, labs or ())
+    graded = result.standings
     scores = [
-        {r.student.name: f"{r.earned:g}" if r.scores else r.state for r in g.results}
+        {
+            r.student.name: f"{sum(s.mark.score or 0 for s in r.scores):g}" if r.scores else r.state
+            for r in g.results
+        }
         for g in graded
     ]
     table(
@@ -36,7 +45,11 @@ def demo(directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("dem
             for name in sorted(set().union(*scores))
         ),
     )
-    say(f"\nThe class report:   {shown(report_page)}\nOne feedback page:  {shown(feedback_page)}")
+    say(f"\nThe class report:   {shown(result.report)}")
+    say(f"One feedback page:  {shown(result.feedback)}")
+    if result.marking:
+        say(f"The marking page:   {shown(result.marking)}")
+        say(f"Some written answers are marked. For the rest, run `course mark` in {directory}.")
 
 
 def build(
@@ -52,7 +65,7 @@ def build(
     course = Course.find()
     names = course.lab_names(lab)
     from course_utils.building.build import build
-    from course_utils.gradebook.database import read_gradebook
+    from course_utils.gradebook.database import peek_gradebook
     from course_utils.gradebook.editions import uneven_rubrics
 
     for built in build(course, names, discard_marks, unverified):
@@ -62,7 +75,7 @@ def build(
             say(f"  Note that {failure}.")
         if built.free_points:
             say(f"  Note that a blank notebook passes {', '.join(built.free_points)}.")
-        with read_gradebook(course) as gradebook:
+        with peek_gradebook(course) as gradebook:
             for uneven in uneven_rubrics(gradebook, built.lab):
                 say(f"  Note that {uneven}.")
 

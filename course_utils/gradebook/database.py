@@ -44,6 +44,20 @@ def read_gradebook(course: Course) -> Iterator[Gradebook]:
 
 
 @contextlib.contextmanager
+def peek_gradebook(course: Course) -> Iterator[Gradebook]:
+    """The same without the cost of a copy, for a read so short that writers can wait for it."""
+    if course.gradebook.exists():
+        with _connect(course, "rw") as gradebook:
+            gradebook.run("PRAGMA query_only = ON")
+            gradebook.run("BEGIN")
+            if stored_format(course, gradebook) == FORMAT:
+                yield gradebook
+                return
+    with read_gradebook(course) as gradebook:
+        yield gradebook
+
+
+@contextlib.contextmanager
 def visit_gradebook(course: Course) -> Iterator[Gradebook]:
     """The gradebook for one short transaction, which need not wait for other commands to end."""
     with _connect(course, "rw") as gradebook:

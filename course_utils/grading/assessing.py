@@ -1,20 +1,26 @@
 """Grading one submission: read, repair, run and judge. Nothing here records anything."""
 
 import contextlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
-from course_utils.course.marks import Assessment
+from course_utils.course.marks import Assessment, Mark
 from course_utils.course.recognising import Copy, Recogniser
 from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
 from course_utils.exercises.hidden import declared_by
-from course_utils.grading.demands import everything, may_miss_skipped_code, what_marks_need
+from course_utils.files import digest
+from course_utils.grading.demands import everything, missed_cells, what_marks_need
+from course_utils.grading.grader import grader_parts
 from course_utils.grading.judging import judge_notebook, judged_notebook
 from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.answers import AnswerKey
+from course_utils.lab.folder import CHECKS_FILE
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.dependencies import Dependencies
@@ -30,6 +36,18 @@ BLANK = (
 )
 
 
+@dataclass(frozen=True)
+class Paper:
+    """One notebook of one submission, ready to run. `basis` and `earlier` are as in Work."""
+
+    skeleton: Skeleton
+    repaired: Repaired
+    scratch: Scratch
+    own_files: dict[str, bytes]
+    basis: str
+    earlier: Mapping[str, Mark]
+
+
 class Assessor:
     """Grades submissions of one lab. It may be used from several threads at once."""
 
@@ -37,7 +55,11 @@ class Assessor:
         self.course, self.lab, self.sandbox = course, lab, sandbox
         self.recogniser = Recogniser(course, lab)
         self.keys = {
-            name: Keys(Key.from_json(lab.hidden[name]), Key.from_json(lab.practice[name]))
+            name: Keys(
+                Key.from_json(lab.hidden[name]),
+                Key.from_json(lab.practice[name]),
+                digest(json.dumps([lab.hidden[name], lab.practice[name]])),
+            )
             for name in (item.function for item in lab.items if item.function)
         }
         self.answer_keys = {
@@ -50,9 +72,11 @@ class Assessor:
             if key.populations
         }
         self.files = lab.files
+        self.basis = _basis(course, lab)
         self.replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(lab.name, [])
 
-    def assess(self, upload: Upload) -> Assessment:
+    def assess(self, upload: Upload, earlier: Mapping[str, Mark] | None = None) -> Assessment:
+        """Any of the `earlier` marks for which nothing has changed is kept."""
         try:
             upload.timestamp()
             copies, notes = self.recogniser.notebooks(upload)
@@ -75,6 +99,7 @@ class Assessor:
             for each in self.lab.notebooks
         }
         given = self.files | notebooks
+        basis = digest(self.basis, upload.fingerprint)
         written: dict[str, bytes] = {}
         for skeleton in self.lab.notebooks:
             copy = copies[skeleton.name]
@@ -82,7 +107,8 @@ class Assessor:
             placed = {str(folder / name): data for name, data in given.items()}
             own = self._without_clashes(extras, placed, folder)
             scratch = Scratch(_overlaid(placed | own, written), str(folder))
-            work, passed_on = self._judge(skeleton, repaired[skeleton.name], scratch, own)
+            paper = Paper(skeleton, repaired[skeleton.name], scratch, own, basis, earlier or {})
+            work, passed_on = self._judge(paper)
             written = _overlaid(written, passed_on)
             assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
             assessment.notes += work.run.notes
@@ -91,33 +117,35 @@ class Assessor:
             )
         return assessment
 
-    def _judge(
-        self, skeleton: Skeleton, repaired: Repaired, scratch: Scratch, own: dict[str, bytes]
-    ) -> tuple[Work, dict[str, bytes]]:
+    def _judge(self, paper: Paper) -> tuple[Work, dict[str, bytes]]:
         """The marked work, and the files that it wrote, which later notebooks can read."""
+        skeleton, repaired = paper.skeleton, paper.repaired
         is_last = skeleton is self.lab.notebooks[-1]
-        plans = [everything(repaired)]
-        if self.course.options.skip_display_cells:
-            plans.insert(0, what_marks_need(skeleton, repaired, is_last))
-        for sources in plans:
-            run = NotebookRun(skeleton, repaired, sources, self.sandbox, scratch)
+        also: set[str] = set()
+        while True:
+            if self.course.options.skip_display_cells:
+                plan = what_marks_need(skeleton, repaired, is_last, also)
+            else:
+                plan = everything(repaired)
+            run = NotebookRun(skeleton, repaired, plan, self.sandbox, paper.scratch)
             with contextlib.closing(run):
-                judge_notebook(work := self._work(run, repaired, own))
+                judge_notebook(work := self._work(paper, run))
                 written = {} if is_last else run.written()
-            if not may_miss_skipped_code(work):
-                break
-        return work, written
+            if (missed := missed_cells(work)) <= also:
+                return work, written
+            also |= missed
 
-    def _work(self, run: NotebookRun, repaired: Repaired, own: dict[str, bytes]) -> Work:
-        skeleton = run.skeleton
+    def _work(self, paper: Paper, run: NotebookRun) -> Work:
         return Work(
-            repaired,
+            paper.repaired,
             run,
-            Dependencies(repaired, skeleton.cells, own),
+            Dependencies(paper.repaired, paper.skeleton.cells, paper.own_files),
             self.keys,
             self.answer_keys,
             self.investigations,
-            ModelAnswers(skeleton, self.sandbox, self.files),
+            ModelAnswers(paper.skeleton, self.sandbox, self.files),
+            paper.basis,
+            paper.earlier,
         )
 
     def _without_clashes(
@@ -132,6 +160,18 @@ class Assessor:
             for name, data in extras.items()
             if PurePosixPath(name) not in taken and paths.isdisjoint(PurePosixPath(name).parents)
         }
+
+
+def _basis(course: Course, lab: Lab) -> str:
+    """The grader and all that its kernels get, apart from the keys."""
+    code = [
+        notebook.private.get(cell.id, cell.source)
+        for notebook in lab.notebooks
+        for cell in notebook.cells
+        if cell.kind == "code" and cell.grade_id not in {i.grade_id for i in lab.items if i.name}
+    ]
+    files = [digest(name, data) for name, data in lab.files.items() if name != CHECKS_FILE]
+    return digest(repr(course.options), *grader_parts(course), *code, *files)
 
 
 def _overlaid(files: dict[str, bytes], newer: dict[str, bytes]) -> dict[str, bytes]:

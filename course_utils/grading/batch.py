@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
-from course_utils.course.marks import Assessment
+from course_utils.course.marks import Assessment, Mark
 from course_utils.course.submissions import EXCHANGE_FILES, Upload, read_upload
-from course_utils.files import digest, digest_package, valid_text, write_whole
+from course_utils.files import digest, valid_text, write_whole
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.editions import read_editions
@@ -23,12 +23,11 @@ from course_utils.gradebook.recording import Recorder
 from course_utils.gradebook.records import Result, State
 from course_utils.gradebook.results import read_standing
 from course_utils.grading.confining import open_sandbox
-from course_utils.sandbox.interface import KernelFault
+from course_utils.grading.grader import grader_parts
+from course_utils.sandbox.interface import KernelFault, Sandbox
 
 if TYPE_CHECKING:
     from course_utils.grading.assessing import Assessor
-
-GRADER = ("grading", "lab", "notebooks", "sandbox", "course")
 
 ShowProgress = Callable[[str, int, int], None]
 
@@ -71,6 +70,7 @@ def grade(
     jobs: int | None = None,
     trusted: bool = False,
     progress: ShowProgress = lambda lab, done, total: None,
+    sandbox: Sandbox | None = None,
 ) -> list[Graded]:
     """Bring the gradebook up to date with submitted/. The labs are the current editions."""
     with contextlib.ExitStack() as stack:
@@ -78,17 +78,16 @@ def grade(
         # Code runs in the kernels, so threads are enough. Spare ones cover a slow submission.
         pool = ThreadPoolExecutor(jobs or min(2 * (os.cpu_count() or 1), 16))
         stack.callback(pool.shutdown, cancel_futures=True)
-        sandbox = None
         graded = []
         for lab in labs:
             batch = LabBatch(course, gradebook, lab, submitters(course, lab.name, student), force)
             if todo := batch.to_record + batch.to_compare:
-                sandbox = sandbox or stack.enter_context(open_sandbox(course, trusted))
+                sandbox = sandbox or stack.enter_context(open_sandbox(course, trusted, labs))
                 # Imported while the kernels' parent warms up, and never if there is no work.
                 from course_utils.grading.assessing import Assessor
 
                 progress(lab.name, 0, len(todo))
-                runs = _assess_all(pool, Assessor(course, lab, sandbox), todo)
+                runs = _assess_all(pool, Assessor(course, lab, sandbox), todo, batch.earlier)
                 for done, run in enumerate(runs, start=1):
                     batch.take(run)
                     progress(lab.name, done, len(todo))
@@ -109,11 +108,13 @@ class LabBatch:
         self, course: Course, gradebook: Gradebook, lab: Lab, students: set[str], force: bool
     ) -> None:
         self.course, self.gradebook, self.lab, self.students = course, gradebook, lab, students
-        grader = digest(lab.basis.keys, repr(course.limits), *map(digest_package, GRADER))
+        grader = digest(lab.basis.keys, *grader_parts(course))
         self.recorder = Recorder(gradebook, read_editions(gradebook, lab.name), grader)
         self.results = self.read_results()
         self.scored = {result.student.id for result in self.results if result.scores}
         stored = read_stored(gradebook, lab.name)
+        entries = {student: each.entry for student, each in stored.items()}
+        self.earlier = {name: entry.marks for name, entry in entries.items() if entry and not force}
         self.failures: dict[str, str] = {}
         self.to_record, self.to_compare = [], []
         for result in (result for result in self.results if result.student.id in students):
@@ -153,12 +154,15 @@ class LabBatch:
 
 
 def _assess_all(
-    pool: ThreadPoolExecutor, assessor: "Assessor", students: Iterable[str]
+    pool: ThreadPoolExecutor,
+    assessor: "Assessor",
+    students: Iterable[str],
+    earlier: dict[str, dict[str, Mark]],
 ) -> Iterator[Run]:
     def assess(student: str) -> Run:
         upload = read_upload(assessor.course, assessor.lab.name, student)
         try:
-            return Run(student, upload, assessor.assess(upload))
+            return Run(student, upload, assessor.assess(upload, earlier.get(student)))
         except (KernelFault, OSError):
             raise
         except Exception as error:

@@ -1,12 +1,14 @@
 """The sandbox in which a course's submissions run, and what it must keep from them."""
 
 import contextlib
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 from course_utils.course.folder import CONFIG_FILE, SECRET_FILE, Course, CourseError, template
+from course_utils.course.labs import Lab
 from course_utils.files import PACKAGE
 from course_utils.sandbox.interface import KernelFault, Killed, Sandbox
 from course_utils.sandbox.settings import Access, Settings, Way
@@ -16,6 +18,7 @@ SAFE_WAYS = (Way.LANDLOCK, Way.USER, Way.CONTAINER)
 # The course's own code is worth neither a change of file modes nor a container.
 TRUSTED_WAYS = (Way.LANDLOCK, Way.UNCONFINED)
 
+SLOW_IMPORT = re.compile(r"^ *(?:from|import) ((?:sklearn|scipy|statsmodels)\b[\w.]*)", re.M)
 # What else in a course folder can hold solutions, marks or students' work.
 WORKING_FOLDERS = [
     "source",
@@ -31,12 +34,16 @@ WORKING_FOLDERS = [
 
 
 @contextlib.contextmanager
-def open_sandbox(course: Course, trusted: bool = False) -> Iterator[Sandbox]:
+def open_sandbox(
+    course: Course, trusted: bool = False, labs: Iterable[Lab] = ()
+) -> Iterator[Sandbox]:
     """Kernels for this course. Only `trusted` code may run where they cannot be confined."""
     ways: tuple[Way, ...] = TRUSTED_WAYS if trusted else SAFE_WAYS
     if course.options.allow_unconfined:
         ways += (Way.UNCONFINED,)
-    settings = Settings(ways[0], course.limits, _access(course), course.options.fork_kernels)
+    settings = Settings(
+        ways[0], course.limits, _access(course), course.options.fork_kernels, _modules(labs)
+    )
     try:
         with contextlib.closing(FirstThatWorks(settings, ways, partial(_open, course))) as sandbox:
             yield sandbox
@@ -48,6 +55,13 @@ def open_sandbox(course: Course, trusted: bool = False) -> Iterator[Sandbox]:
         ) from problems
     except (KernelFault, Killed) as fault:
         raise CourseError(f"Grading stopped, because {fault}.") from fault
+
+
+def _modules(labs: Iterable[Lab]) -> list[str]:
+    """The slow imports in the labs' code, which forked kernels then need not each pay for."""
+    notebooks = (notebook for lab in labs for notebook in lab.notebooks)
+    sources = (cell.source for notebook in notebooks for cell in notebook.solved())
+    return sorted({module for source in sources for module in SLOW_IMPORT.findall(source)})
 
 
 def _open(course: Course, settings: Settings) -> Sandbox:

@@ -48,7 +48,7 @@ def judged_notebook(work: Work, submitted: list[Cell], notes: list[str]) -> str:
         if cell.is_test:
             source = skeleton.private.get(cell.id, source)
             outputs = _score_outputs(marks[cell.grade_id], outputs)
-        elif cell.kind == "code" and work.run.sources.get(cell.id) != source:
+        elif cell.kind == "code" and work.run.plan.sources.get(cell.id) != source:
             # Markers have the lesson's own figures beside the question already.
             is_shown = cell.id in work.repaired.own or not cell.is_display_only
             copies = saved[cell.fingerprint]
@@ -63,7 +63,9 @@ def _run_cells(work: Work, questions: dict[str, Question]) -> None:
     code = [cell for cell in repaired.running_order if cell.kind == "code"]
     if repaired.was_reordered:
         # In the student's order, a cell could use an import that is now further down.
-        own = (syntax(run.sources.get(cell.id, "")) for cell in code if cell.id in repaired.own)
+        own = (
+            syntax(run.plan.sources.get(cell.id, "")) for cell in code if cell.id in repaired.own
+        )
         run.define([line for cell in own for line in cell.definitions])
     for cell in code:
         if question := questions.get(cell.grade_id):

@@ -1,8 +1,8 @@
 """One pass down a repaired notebook, and the kernels in which any moment of it can be revisited."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from course_utils.grading.running import Runner
 from course_utils.notebooks.cells import Cell
@@ -28,6 +28,14 @@ ELSEWHERE = (
 ANYTHING = ("BaseException",)
 
 
+@dataclass(frozen=True)
+class Plan:
+    """By cell id, as much of each cell as is to be run, and the cells that functions depend on."""
+
+    sources: Mapping[str, str]
+    for_functions: Collection[str]
+
+
 class NotebookRun:
     """A *moment* is a number of steps taken. There are three kernels, each started if needed.
 
@@ -39,12 +47,11 @@ class NotebookRun:
         self,
         skeleton: Skeleton,
         repaired: Repaired,
-        sources: Mapping[str, str],
+        plan: Plan,
         sandbox: Sandbox,
         scratch: Scratch,
     ) -> None:
-        # By cell id, as much of each cell as is to be run.
-        self.sources = sources
+        self.plan = plan
         self.skeleton, self.own, self.limits = skeleton, repaired.own, sandbox.limits
         self.functions = [item.function for item in skeleton.items if item.function]
         self.scoring = Runner(sandbox, scratch, self.functions)
@@ -59,6 +66,8 @@ class NotebookRun:
         self.step_of: dict[str, Step] = {}
         # By function: the moment just after its last definition.
         self.defined_at: dict[str, int] = {}
+        # The steps that make no difference to any function.
+        self._asides: set[Step] = set()
         self._room = FULL_CELLS_KEPT * self.limits.output_mb * MEGABYTE
 
     def close(self) -> None:
@@ -71,9 +80,9 @@ class NotebookRun:
 
     def run(self, cell: Cell) -> None:
         """Run a cell, and if it fails, as much of it as later cells may need."""
-        if cell.id not in self.sources:
+        if cell.id not in self.plan.sources:
             return
-        cell = replace(cell, source=self.sources[cell.id])
+        cell = replace(cell, source=self.plan.sources[cell.id])
         code, is_own = syntax(cell.source), cell.id in self.own
         if self.scoring.time_used > 1 and is_own and not cell.is_answer:
             self.note(
@@ -136,18 +145,25 @@ class NotebookRun:
             return {}
         return files
 
+    def bearing_on_functions(self, moment: int) -> list[Step]:
+        """The steps after `moment` that could change what a function does."""
+        return [step for step in self.steps[moment:] if step not in self._asides]
+
     def retry_at(self, moment: int) -> Runner:
-        self.retrying.go_to(self._replayable(self.steps[:moment]))
+        """Only the functions are as they were then."""
+        self.retrying.go_to(self._replayable(self.steps[:moment], only_functions=True))
         return self.retrying
 
-    def explain_at(self, moment: int) -> Runner:
-        self.explaining.go_to(self._replayable(self.public_steps[:moment]))
+    def explain_at(self, moment: int, only_functions: bool = False) -> Runner:
+        self.explaining.go_to(self._replayable(self.public_steps[:moment], only_functions))
         return self.explaining
 
-    def _replayable(self, steps: list[Step]) -> list[Step]:
-        results = (self.scoring.results[step] for step in self.steps)
+    def _replayable(self, steps: list[Step], only_functions: bool) -> list[Step]:
         return [
-            step for step, result in zip(steps, results, strict=False) if not result.was_stopped
+            step
+            for step, taken in zip(steps, self.steps, strict=False)
+            if not self.scoring.results[taken].was_stopped
+            and not (only_functions and taken in self._asides)
         ]
 
     def _take(self, step: Step, cell: Cell | None = None) -> StepResult:
@@ -158,6 +174,8 @@ class NotebookRun:
         self._room -= len(json.dumps(result.outputs))
         if cell:
             self.step_of[cell.id] = step
+            if cell.id not in self.plan.for_functions:
+                self._asides.add(step)
             self.outputs[cell.id] = result.outputs if self._room > 0 else []
         if result.was_cut or self._room <= 0:
             self.note(f"Output past the limit of {self.limits.output_mb} MB a cell was not kept.")

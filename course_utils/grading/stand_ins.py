@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from course_utils.grading.running import Runner
-from course_utils.notebooks.planning import Demand, plan
+from course_utils.notebooks.planning import Demand, needed_code
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, Step
@@ -29,7 +29,7 @@ class ModelAnswers:
         cells = self._skeleton.solved()
         end = max(position for position, cell in enumerate(cells) if cell.grade_id in tests)
         code = [cell for cell in cells[:end] if not cell.is_test]
-        steps = list(map(Step, plan(code, (), Demand({}, parameters)).values()))
+        steps = list(map(Step, needed_code(code, (), Demand({}, parameters)).values()))
         return Session(Runner(self._sandbox, self._scratch, []), steps, parameters)
 
 

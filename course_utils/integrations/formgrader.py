@@ -8,7 +8,7 @@ import nbformat
 
 from course_utils.course.folder import Course
 from course_utils.course.rubrics import RubricLine, rubric_of
-from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.editions import read_editions
 from course_utils.gradebook.entries import read_stored
 from course_utils.gradebook.records import Seen
@@ -47,7 +47,7 @@ def _from_the_gradebook(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """By grade_id: the marking guides, and what a marker saw of answers that have since changed."""
     lab, student = resources["assignment_id"], resources["student"]
-    with read_gradebook(course) as gradebook:
+    with peek_gradebook(course) as gradebook:
         stored = read_stored(gradebook, lab, student)[student]
         edition = read_editions(gradebook, lab).get(stored.entry.edition if stored.entry else 0)
     guides: dict[str, str] = {}

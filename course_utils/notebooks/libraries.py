@@ -29,7 +29,7 @@ INTROSPECTS = _any_of(r"""
     \.__(?!name__|doc__|version__|init__)\w+__
 """)
 CHANGES_SETTINGS = _any_of(r"""
-    ^(os|pathlib|shutil|sys|warnings)\b ^(exit|quit)$ ^course_utils\.lab\b.*\.my_data$
+    ^(os|pathlib|shutil|sys|warnings)\b ^(exit|quit)$
     ^\w+\..*\b(rc\w*|options|use|use_\w+|seed|xkcd|ion|ioff|\w*register\w*|switch_backend)\b
     ^\w+\.(.*\.)?((re)?set|(re)?set_\w+|seterr\w*|setstate)$
 """)
@@ -79,6 +79,8 @@ def hidden_state(name: str, is_seeded: bool) -> tuple[frozenset[str], frozenset[
     if CHANGES_SETTINGS.search(name):
         reads.add(FILES)
         changes.add(SETTINGS)
+    if name.endswith(".my_data"):
+        changes.add("student_id")  # It records the id that it is given.
     if WRITES_FILES.search(name):
         changes.add(FILES)
     if READS_FILES.search(name):

@@ -65,7 +65,8 @@ def written_cells(released: list[Cell], submitted: list[Cell], matches: Matches)
 
 
 def defined_functions(cell: Cell) -> frozenset[str]:
-    code = syntax(cell.source if cell.kind == "code" else "")
+    may_define = cell.kind == "code" and ("def" in cell.source or "lambda" in cell.source)
+    code = syntax(cell.source if may_define else "")
     return code.functions | code.stubs
 
 

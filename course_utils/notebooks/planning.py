@@ -9,10 +9,11 @@ from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.effects import Effects, Imports, effects_of, imports_in
 from course_utils.notebooks.flow import Flow, Place
 from course_utils.notebooks.libraries import ANYTHING, FILES, SETTINGS
-from course_utils.notebooks.syntax import FOREIGN_CELL, NOT_PYTHON, syntax
+from course_utils.notebooks.syntax import FOREIGN_CELL, NOT_PYTHON, Role, syntax
 
 END: Place = ("", 0)
 WORD = re.compile(r"[^\W\d]\w*")
+FORMULA = re.compile(r"""['"][^'"\n]*~[^'"\n]*""")
 # IPython's lines that run no Python among the notebook's names.
 SIMPLE_MAGIC = re.compile(r"\s*(!|%(matplotlib|pip|conda|config|cd|ls|pwd|%time)\b|[\w.]+\?)")
 
@@ -33,7 +34,7 @@ class Demand:
     needs_files: bool = False
 
 
-def plan(cells: list[Cell], own: Collection[str], demand: Demand) -> dict[str, str]:
+def needed_code(cells: list[Cell], own: Collection[str], demand: Demand) -> dict[str, str]:
     """By id, the source to run of each code cell that is needed. `cells` are in running order."""
     cells = [cell for cell in cells if cell.kind == "code"]
     try:
@@ -80,9 +81,9 @@ def _effects(cell: Cell, imports: Imports, variables: set[str]) -> Iterator[Effe
         yield _magic(cell.source)
     for line in code.statements:
         effects = effects_of(line, frozenset(pair for pair in imports if pair[0] in line.source))
-        if "~" in line.source:
-            formulas = re.findall(r"""['"][^'"\n]*~[^'"\n]*""", line.source)
-            used = variables.intersection(WORD.findall(" ".join(formulas)))
+        if "~" in line.source and line.role is Role.OTHER:
+            formulas = re.sub(r"{.*?}", "", " ".join(FORMULA.findall(line.source)))
+            used = variables.intersection(WORD.findall(formulas))
             effects = replace(effects, reads=effects.reads | used)
         yield effects
 

@@ -22,7 +22,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 def main(folder: Path, scratch: Path | None = None) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    template = Template(folder)
+    template = Template(folder, will_fork=scratch is None)
     if scratch:
         die_with_parent()
         template.become_kernel(scratch, requests, replies)

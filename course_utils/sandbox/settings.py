@@ -43,6 +43,7 @@ class Settings:
     limits: Limits
     access: Access
     fork: bool
+    preload: list[str] = field(default_factory=list)
 
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self), default=str)
@@ -51,7 +52,8 @@ class Settings:
     def from_json(cls, text: str | bytes) -> Self:
         saved = json.loads(text)
         paths = {name: list(map(Path, each)) for name, each in saved["access"].items()}
-        return cls(Way(saved["way"]), Limits(**saved["limits"]), Access(**paths), saved["fork"])
+        way, limits = Way(saved["way"]), Limits(**saved["limits"])
+        return cls(way, limits, Access(**paths), saved["fork"], saved["preload"])
 
 
 def seccomp_problem() -> str | None:

@@ -38,7 +38,7 @@ def edit_declarations(course, old, new):
 
 
 def upgrade(monkeypatch):
-    for module in ("building.cache", "grading.batch"):
+    for module in ("building.cache", "grading.grader"):
         monkeypatch.setattr(f"course_utils.{module}.digest_package", lambda name: "newer")
 
 

@@ -198,7 +198,7 @@ class Term(RuleBasedStateMachine):
         """The package's code changes, and so do the hidden inputs that it draws."""
         self.steps += 1
         release = str(self.steps)
-        for module in ("building.cache", "grading.batch"):
+        for module in ("building.cache", "grading.grader"):
             self.patch.setattr(f"course_utils.{module}.digest_package", lambda name: release)
         (self.root / SECRET_FILE).write_text(release)
         self.grade(force=False)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.planning import Demand, plan
+from course_utils.notebooks.planning import Demand, needed_code
 
 SETUP = """import numpy as np, pandas as pd
 a = [3, 1, 2]
@@ -72,7 +72,7 @@ CHANGES = [
 def planned(sources, **demand):
     cells = [Cell(str(number), "code", source) for number, source in enumerate(sources)]
     demand = Demand({"test": "answer"}, (), **demand)
-    return plan([*cells, Cell("test", "code", "")], {cell.id for cell in cells}, demand)
+    return needed_code([*cells, Cell("test", "code", "")], {cell.id for cell in cells}, demand)
 
 
 def answer_from(sources, folder):

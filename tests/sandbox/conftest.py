@@ -13,7 +13,7 @@ from tests.sandbox.ways import case, only
 def every_cell_runs():
     """These tests misbehave in cells of their own, on which no mark depends."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(assessing, "what_marks_need", lambda _, work, __: assessing.everything(work))
+        patch.setattr(assessing, "what_marks_need", lambda _, work, *__: assessing.everything(work))
         yield
 
 

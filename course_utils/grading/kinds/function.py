@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,6 +41,19 @@ class JudgedFunction(Question):
         self.place = len(self.run.steps)
 
     def mark(self) -> Mark:
+        keys = self.work.keys[self.item.function]
+        # Those that it calls may be stood in for, according to their own marks.
+        called = [m.basis for i, m in self.work.marks.items() if i.function in self._needs.names]
+        basis = digest(self.work.basis, keys.digest, str(self.item.points), *called)
+        earlier = self.work.earlier.get(self.item.key)
+        if earlier and earlier.basis == basis:
+            return earlier
+        notes = len(self.run.notes)
+        mark = self._judged()
+        # A note would be lost if this mark were used again.
+        return replace(mark, basis=basis if len(self.run.notes) == notes else uuid.uuid4().hex)
+
+    def _judged(self) -> Mark:
         trial = self._best_trial()
         if trial.is_missing:
             return self._missing()
@@ -93,7 +107,7 @@ class JudgedFunction(Question):
             best = helped if (helped.mark.score or 0) >= (best.mark.score or 0) else best
 
         moment = max(self.place, run.defined_at.get(name, 0))
-        later = (step.source for step in run.steps[moment:])
+        later = (step.source for step in run.bearing_on_functions(moment))
         if best.mark.status is not Status.RIGHT and self._needs.may_be_upset_by(later):
             before = self._trial(run.retry_at(moment), moment, earlier)
             if before.merit > best.merit:
@@ -127,7 +141,7 @@ class JudgedFunction(Question):
     def _explained(self, trial: Trial) -> Mark:
         """The trial's mark, with what the practice inputs show of the fault."""
         key = self.work.keys[self.item.function].practice
-        runner = self.run.explain_at(trial.moment)
+        runner = self.run.explain_at(trial.moment, only_functions=True)
         with self._stand_ins(list(self._replaceable) if trial.mark.fix_first else []) as session:
             try:
                 calls = runner.call(key, session, picture=True, once=True)

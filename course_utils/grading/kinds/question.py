@@ -27,13 +27,15 @@ class Keys:
 
     hidden: Key
     practice: Key
+    digest: str
 
 
 @dataclass
 class Work:
     """One notebook of one submission. `marks` are those given so far.
 
-    `keys` are by function, and `answer_keys` and `investigations` by variable.
+    `keys` are by function, and `answer_keys` and `investigations` by variable. `earlier` has the
+    marks on record, by item key, and `basis` is a digest of all that decides them besides the keys.
     """
 
     repaired: Repaired
@@ -43,6 +45,8 @@ class Work:
     answer_keys: Mapping[str, AnswerKey]
     investigations: Mapping[str, Investigation]
     model_answers: ModelAnswers
+    basis: str
+    earlier: Mapping[str, Mark]
     marks: dict[Item, Mark] = field(default_factory=dict)
 
 

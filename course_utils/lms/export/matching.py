@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
-from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.records import Result, State, Student
 from course_utils.lms.names import emails_differ, names_differ, spellings, words
 from course_utils.lms.origins import Origins
@@ -28,7 +28,7 @@ class Matches:
         self.people: Fits = {}
         self.by_name: list[Student] = []
         students = [result.student for result in results]
-        with read_gradebook(course) as gradebook:
+        with peek_gradebook(course) as gradebook:
             self.origins = Origins(course, gradebook)
         self.elsewhere = {s for s in students if self.origins.is_elsewhere(s.id, roster.lms)}
         receipts = receipts_by_student(course, lab.name, roster.lms) if roster.shares_keys else {}

@@ -18,23 +18,33 @@ from course_utils.sandbox.within.serve import serve
 from course_utils.sandbox.within.shell import Shell
 
 CORES = 4
-# Pays once for the imports, fonts and lazy caches that every lab needs.
-WARM_UP = """
+# No student is charged for these, and a machine that cannot load them stops the run.
+LIBRARIES = """
 import matplotlib.pyplot as plt, pandas as pd, seaborn as sns, statsmodels.api as sm
-import statsmodels.formula.api as smf, statsmodels.stats.outliers_influence
+import statsmodels.formula.api as smf
+"""
+# Pays once, for all forked kernels, for the fonts and lazy caches that every lab needs.
+WARM_UP = """
+import contextlib, importlib, inspect
 from course_utils.lab import load
 
+for module in {modules}:
+    with contextlib.suppress(ImportError):
+        importlib.import_module(module)
 table = load("anscombe").dropna()
-smf.ols("y ~ x", table).fit().pvalues
+smf.ols("y ~ x + C(x > 9)", table).fit().get_prediction(table).summary_frame()
+inspect.getmodule(inspect.currentframe())
 plt.figure(layout="constrained")
 sns.scatterplot(table, x="x", y="y")
+display(table)
 """
 
 
 class Template:
     """A process with the course's libraries loaded, and only the student's part of ours."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, will_fork: bool) -> None:
+        self._will_fork = will_fork
         self._settings = Settings.from_json((folder / "settings.json").read_bytes())
         self._refusal = _attempt(self._plan, "unconfined") or _attempt(self._warm_up, "broken")
 
@@ -54,7 +64,10 @@ class Template:
     def _warm_up(self) -> None:
         _report_few_cores()
         self._shell = Shell.start()
-        if error := self._shell.execute(WARM_UP, MEGABYTE)["error"]:
+        code = LIBRARIES
+        if self._will_fork:
+            code += WARM_UP.format(modules=self._settings.preload)
+        if error := self._shell.execute(code, MEGABYTE)["error"]:
             kind, message, *_ = error
             raise RuntimeError(f"the course's libraries did not load ({kind}: {message})")
         self._shell.reset(new_session=False)
