@@ -20,7 +20,7 @@ def other_answers(name):
 
 
 def solutions(lab):
-    """What the lab's notebooks define, once all but the tests, figures and investigation have run."""
+    """What the lab's notebooks define, without their tests, figures and investigation."""
     namespace = {}
     for path in lab.glob("*.ipynb"):
         for cell in nbformat.read(path, 4).cells:
