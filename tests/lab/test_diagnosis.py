@@ -52,6 +52,7 @@ EXERCISES = {
     "dots(y, p, ax)": Exercise(dots, {"any": lambda rng: (*pair(rng), AXES)}),
 }
 EXERCISES["inflation(r2)"].mistake("That is the tolerance.")(lambda r2: 1 - r2)
+EXERCISES["spread(y, p)"].mistake("No root.")(lambda y, p: spread(y, p) ** 2)
 EXERCISES["widest(table)"].mistake("That is the last column.")(lambda table: table.columns[-1])
 
 CELLS = itertools.count()
@@ -94,7 +95,7 @@ NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     kee
         ("scaled", "return (X - X.mean(0)) / X.std(0) / 2", "`cap` is never used", "2"),
         ("scaled", "X -= X.mean(0); return X / X.std(0) / cap", "changed its input", ""),
         ("widest", "s = table.std(); s.sort_values(); return s.index[0]", "throws", "s.sort"),
-        ("inflation", "return 1 + r2", "second slip", "1 + r2"),
+        ("spread", "return sum((y - p) ** 2) / len(y) - 1", "second slip", "sum("),
         ("widest", "return table.std().max()", "position or its label", "table.std().max"),
         ("dots", "ax.scatter(p, p - y); ax.axhline(0)", "plot up. It has the wrong sign", ""),
         ("dots", "ax.scatter(p, y - p); ax.axhline(1)", "wrong height", ""),

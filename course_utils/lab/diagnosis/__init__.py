@@ -73,14 +73,13 @@ class _Examination:
 
         if not failure and not self.key.is_plot:
             yield from self._read(habits.no_return)
-        yield from self._read(habits.notebook_data, habits.kept_none)
+        yield from self._read(habits.notebook_data, habits.kept_none, habits.discarded_result)
         yield from self._repair(telltale_edits)
         if self.verdict.status is Status.MISTAKE:
             return
 
         yield from self._read(habits.return_in_loop, habits.only_the_last_turn)
-        yield from self._read(habits.discarded_result, habits.overwritten_method)
-        yield from self._read(habits.notebook_number)
+        yield from self._read(habits.overwritten_method, habits.notebook_number)
         if failure and failure.kind in PLAIN_ERRORS:
             yield from self._from_outcomes()
         if not self._has_only_changed_its_input():
@@ -89,7 +88,7 @@ class _Examination:
             yield from self._read(habits.own_randomness, habits.ignored_parameter)
         yield from self._from_outcomes()
         yield from self._read(habits.typed_constant)
-        if self.search and (edit := self.search.double_repair(other_edits)):
+        if self.search and (edit := self.search.half_repair):
             yield self._at(f"{edit.message} There is a second slip too, for afterwards.", edit.node)
 
     def _read(self, *readers: Callable[[Code], habits.Found]) -> Iterator[Diagnosis]:

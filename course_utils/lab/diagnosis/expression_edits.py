@@ -11,12 +11,16 @@ from course_utils.lab.diagnosis.patterns import parsed, rewritten
 from course_utils.lab.diagnosis.student import Code, Edit, called
 
 SUMMARIES = {"sum", "mean", "median", "min", "max", "std", "var", "ptp"}
-AXIS = "This works along the wrong axis. Is it meant for each column, each row or everything?"
-DDOF = "This divides by the wrong count, n or n − 1. NumPy and pandas differ in which they use."
+RESHAPERS = {"concatenate", "concat", "stack", "insert", "drop"}
 # The calls whose option is often wrong or left out, with the values to try.
 OPTIONS = [
-    ({"std", "var", "cov", "sem"}, "ddof", (0, 1), DDOF),
-    ({*SUMMARIES, "concatenate", "concat", "stack", "insert", "drop"}, "axis", (0, 1, None), AXIS),
+    ({"std", "var", "cov", "sem"}, "ddof", (0, 1), slips.DDOF),
+    (
+        SUMMARIES | RESHAPERS,
+        "axis",
+        (0, 1, None),
+        slips.AXIS,
+    ),
     ({"add_constant"}, "has_constant", ("add",), "This adds no ones if a column is constant."),
 ]
 

@@ -1,6 +1,5 @@
 """Looking for an edit that makes a function right on every practice input."""
 
-import ast
 import contextlib
 import copy
 import sys
@@ -13,8 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.lab.calls import Outcome, invoke, silenced
+from course_utils.lab.calls import Outcome, call, invoke, silenced
 from course_utils.lab.diagnosis.remembering import remembering
+from course_utils.lab.diagnosis.slips import OFTEN_ONE_OF_TWO
 from course_utils.lab.diagnosis.student import COPY, Code, Edit, called
 from course_utils.lab.keys import Case, Key
 from course_utils.lab.patience import Endless, within_time
@@ -34,55 +34,49 @@ class OverBudget(BaseException):
 
 
 class Search:
-    """Tries edited copies of one function, first on the `wrong` case, until its budget is spent."""
+    """Tries edited copies of one function, first on the `wrong` case, until its budget is spent.
+
+    `half_repair` is an edit that left only a declared mistake, which shows two slips at once.
+    """
 
     def __init__(self, key: Key, code: Code, wrong: Case) -> None:
         self.key, self.code, self.wrong = key, code, wrong
+        self.half_repair: Edit | None = None
         self.tried = {code.source}
-        self.half_repairs: list[tuple[Edit, bytes]] = []
         self.spent = self.limit = self.longest_call = 0
 
     def repair(self, edits: Edits) -> Edit | None:
-        """Some of the budget is kept back, once there is a half repair to complete."""
-        return self._repair(self.code, edits, lambda: BUDGET * (0.7 if self.half_repairs else 1))
-
-    def double_repair(self, edits: Edits) -> Edit | None:
-        """The first of two edits. It is known by leaving only a declared mistake."""
-        for edit, source in list(self.half_repairs):
-            tree: Any = ast.parse(source).body[0]
-            if self._repair(Code(self.code.function, source, tree), edits, lambda: BUDGET):
-                return edit
-        return None
-
-    def _repair(self, code: Code, edits: Edits, budget: Callable[[], float]) -> Edit | None:
         # Drawing takes too long to be tried again and again.
-        if self.key.is_plot or any(called(node) in UNSAFE for node in code.nodes):
+        if self.key.is_plot or any(called(node) in UNSAFE for node in self.code.nodes):
             return None
-        affordable = takewhile(lambda _: self.spent < budget(), edits(code))
-        repairs = (edit for edit in affordable if self._is_repair(code, edit))
+        affordable = takewhile(lambda _: self.spent < BUDGET, edits(self.code))
         with silenced(), contextlib.suppress(Endless):
-            return within_time(next, repairs, None)
+            return within_time(next, filter(self._is_repair, affordable), None)
         return None
 
-    def _is_repair(self, code: Code, edit: Edit) -> bool:
-        if (source := code.edited(edit.changes)) in self.tried:
+    def _is_repair(self, edit: Edit) -> bool:
+        if (source := self.code.edited(edit.changes)) in self.tried:
             return False
         self.tried.add(source)
         self.spent += self._cost_of_a_try
         with contextlib.suppress(Exception, SystemExit, OverBudget):
-            quick = partial(self._counted, code.define(source, self._quick_notebook))
-            value = decode(encode(invoke(quick, copy.deepcopy(self._inputs))))
+            function = self.code.define(source, self._notebook)
+            # An edit can make a loop endless, so no call may take far longer than the others.
+            limit = max(4 * self.longest_call or BUDGET, BUDGET // 3)
+            brief = partial(self._counted, limit, function)
+            value = decode(encode(invoke(brief, copy.deepcopy(self._inputs))))
+            patient = partial(self._counted, 2 * BUDGET, function)
             if not self.key.problem(self.wrong, Outcome(value)):
-                function = code.define(source, code.function.__globals__ | HELPERS)
-                outcomes = self.key.run(partial(self._counted, function))
+                outcomes = (Outcome.from_json(call(patient, c.inputs)) for c in self.key.cases)
                 return not any(map(self.key.problem, self.key.cases, outcomes))
-            if _fingerprint(value) in self._mistaken:
-                self.half_repairs.append((edit, source))
+            is_promising = edit.message in OFTEN_ONE_OF_TWO and _total(value) in self._mistaken
+            if is_promising and not self.half_repair:
+                self.half_repair = edit if self.key.verdict(self.key.run(patient)).mistake else None
         return False
 
     @cached_property
-    def _quick_notebook(self) -> dict[str, Any]:
-        return remembering(self.code.function.__globals__) | HELPERS
+    def _notebook(self) -> dict[str, Any]:
+        return remembering(self.code.function.__globals__) | {"_np": np, "_with_ones": _with_ones}
 
     @cached_property
     def _inputs(self) -> list[Any]:
@@ -92,18 +86,17 @@ class Search:
     def _cost_of_a_try(self) -> int:
         """Of compiling, copying and comparing, which are not counted as they happen."""
         answer = self.wrong.answer
-        parts = answer if isinstance(answer, tuple) else [answer]
-        return 150 + 900 * sum(getattr(part, "ndim", 0) for part in parts if hasattr(part, "index"))
+        values = [*self._inputs, *(answer if isinstance(answer, tuple) else [answer])]
+        return 150 + 250 * sum(v.ndim for v in values if isinstance(v, pd.Series | pd.DataFrame))
 
     @cached_property
     def _mistaken(self) -> set[str]:
         known = map(Outcome.from_json, self.wrong.mistakes.values())
-        return {_fingerprint(outcome.value) for outcome in known} - {"", "0", "nan"}
+        return {_total(outcome.value) for outcome in known} - {"", "0", "nan"}
 
-    def _counted(self, function: Any, *arguments: Any) -> object:
-        """An edit can make a loop endless, so no call may take far longer than the others."""
+    def _counted(self, limit: int, function: Any, *arguments: Any) -> object:
         began, tracer = self.spent, sys.gettrace()
-        self.limit = began + max(4 * self.longest_call or BUDGET, BUDGET // 5)
+        self.limit = began + limit
         sys.settrace(self._on_call)
         try:
             result = function(*arguments)
@@ -130,7 +123,7 @@ def _has_run_away(value: object) -> bool:
     return isinstance(value, list | str | np.ndarray) and sys.getsizeof(value) > LARGEST_VALUE
 
 
-def _fingerprint(value: Any) -> str:
+def _total(value: Any) -> str:
     """Quick to compare, and the same for equal numbers."""
     try:
         return f"{np.sum(np.asarray(value, dtype=float)):.7g}"
@@ -142,7 +135,3 @@ def _with_ones(X: Any) -> Any:
     if isinstance(X, pd.DataFrame):
         return X.assign(const=1.0)[["const", *X.columns]]
     return np.insert(X, 0, 1, axis=X.ndim - 1)
-
-
-# The names that edits may use.
-HELPERS = {"_np": np, "_with_ones": _with_ones}

@@ -12,6 +12,13 @@ BRACKETS = (
 )
 NO_ONES = "The intercept is left out here: these predictors have no column of ones."
 OFF_BY_ONE = "This is off by one. Check the count, or where it starts and stops."
+NO_ABS = "This keeps its sign, where only its size should count."
+NO_ROOT = "A square root is missing here."
+AXIS = "This works along the wrong axis. Is it meant for each column, each row or everything?"
+DDOF = "This divides by the wrong count, n or n − 1. NumPy and pandas differ in which they use."
+
+# Other edits often turn a wrong answer into a declared mistake by chance.
+OFTEN_ONE_OF_TWO = {BRACKETS, NO_ONES, OFF_BY_ONE, NO_ABS, NO_ROOT, AXIS, DDOF}
 
 # Nobody writes these on purpose.
 TELLTALE: Slips = {
@@ -65,6 +72,7 @@ LIKELY: Slips = {
         "A - B / C - D -> (A - B) / (C - D)",
         "A * B - C / D - E - F -> A * (B - C) / (D - E - F)",
         "A * B - C / D -> A * (B - C) / D",
+        "A - B * C - 1 / D - E - F -> A - B * (C - 1) / (D - E - F)",
         "A * B / C - D - E -> A * B / (C - D - E)",
     ],
     "A power is taken at the wrong stage. Should it apply to each part, or to the whole?": [
@@ -126,6 +134,7 @@ LIKELY: Slips = {
     "These values need to be measured from their mean.": [
         f"N {sign} B -> (N - N.mean(axis=0)) {sign} B" for sign in ("**", "*", "/")
     ],
+    "This raises the wrong base. Which one undoes a natural log?": ["K ** A -> _np.exp(A)"],
     "This power is not the one in the formula.": [f"A ** K -> A ** {k}" for k in (1, 2, 3, 0.5)],
     "`{}` does not belong here: it changes a value that was right.": [
         "F(A) -> A",
@@ -163,8 +172,8 @@ LIKELY: Slips = {
 MISSING: Slips = {
     NO_ONES: ["_with_ones(A)"],
     "A square is missing here.": ["A ** 2"],
-    "A square root is missing here.": ["_np.sqrt(A)"],
-    "This keeps its sign, where only its size should count.": ["abs(A)"],
+    NO_ROOT: ["_np.sqrt(A)"],
+    NO_ABS: ["abs(A)"],
     "This is the complement of what is needed: the other share of the whole.": ["1 - A"],
     OFF_BY_ONE: ["A + 1", "A - 1"],
     "This is on the wrong scale: a log is missing, or has not been undone.": [
