@@ -18,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("shared_sandbox")
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, shared_sandbox):
     course = make_course(tmp_path_factory.mktemp("course"), [lab.name for lab in LABS])
+    shutil.copy(ROOT / "source" / "glossary.md", course.source)
     for lab in LABS:
         shutil.copytree(ROOT / "release" / lab.name, course.release / lab.name)
     build(course, course.lab_names())
