@@ -41,10 +41,14 @@ ABILITY = NormalDist(1.3, 1.4)
 
 @dataclass(frozen=True)
 class Script:
-    """A sound and a confused answer to each written question, and wrong code for each function."""
+    """A sound and a confused answer to each written question, and wrong code for each function.
+
+    That is either a declared mistake, or `undeclared` and shared by a few students.
+    """
 
     written: dict[str, tuple[str, str]]
     wrong: dict[str, list[str]]
+    undeclared: dict[str, str]
     investigations: dict[str, tuple[Investigation, AnswerKey]]
 
 
@@ -52,16 +56,16 @@ def read_script(source: Path, lab: Lab) -> Script:
     """A lab without a script has only its declared mistakes."""
     path = source / SCRIPT_FILE
     stored = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
-    wrong = {name: [code] for name, code in stored.get("undeclared", {}).items()}
     with inside(source):
-        for name, exercise in declared().items():
-            mistakes = [student_code(m.function, name) for m in exercise.mistakes.values()]
-            wrong[name] = wrong.get(name, []) + mistakes
+        wrong = {
+            name: [student_code(mistake.function, name) for mistake in exercise.mistakes.values()]
+            for name, exercise in declared().items()
+        }
     keys = [AnswerKey.from_json(lab.hidden[item.variable]) for item in lab.items if item.variable]
     investigations = {
         key.name: (declared_by(key.test, key.name, source), key) for key in keys if key.populations
     }
-    return Script(stored.get("written", {}), wrong, investigations)
+    return Script(stored.get("written", {}), wrong, stored.get("undeclared", {}), investigations)
 
 
 def wrong_findings(script: Script, name: str, student: str, rng: random.Random) -> str:
@@ -125,6 +129,8 @@ def _answer(
         return f"{notebook.model_answer(item.answer_id)}\n{mistake}"
     if item.variable:
         return notebook.model_answer(item.answer_id) if is_right else None
+    if item.function in script.undeclared and student in STUDENTS[1::4]:
+        return script.undeclared[item.function]
     if item.function not in script.wrong:
         return None
     wrong = script.wrong[item.function]

@@ -5,10 +5,11 @@ import json
 import pytest
 
 from course_utils.course.settings import Options
+from course_utils.sandbox.kernel import Kernel
 from course_utils.sandbox.outputs import SAVED
 from tests.edits import add, append, cell_of
 from tests.grading.small_labs import assessing, cell, course_with
-from tests.support import LAB, make_course, solved
+from tests.support import LAB, WRONG_BIAS, grade, make_course, mark_of, solved, submit
 
 NEVER_ENDS = "while True: pass"
 HOSTILE = {
@@ -77,3 +78,24 @@ def test_code_that_a_person_marks_shows_what_it_really_does(tmp_path):
         _, assessment = assess(notebook, name="plots.ipynb")
     assert [output["text"] for output in shown(assessment, "print(k)")] == ["42\n"]
     assert assessment.notes == []
+
+
+def test_a_correction_judges_again_only_what_it_could_change(tmp_path, shared_sandbox, monkeypatch):
+    course = make_course(tmp_path)
+    mse = "def mse(y, y_hat):\n    return variance(y_hat - y) + np.mean(y_hat - y) ** 2"
+    submit(course, "ada", solved(course, bias=WRONG_BIAS, mse=mse))
+    before = mark_of(grade(course)["ada"], "bias")
+    with (course.source / LAB / "private" / "exercises.py").open("a") as declarations:
+        declarations.write("\nvariance.draws += 1\n")
+
+    called, call = set(), Kernel.call
+
+    def noting(kernel, key, *arguments, **options):
+        called.add(key.name)
+        return call(kernel, key, *arguments, **options)
+
+    monkeypatch.setattr(Kernel, "call", noting)
+    assert mark_of(grade(course)["ada"], "bias") == before
+    assert called == {"variance", "mse"}
+    grade(course, force=True)
+    assert "bias" in called

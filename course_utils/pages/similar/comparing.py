@@ -12,7 +12,7 @@ from scipy import sparse
 
 from course_utils.course.rubrics import read_rubric
 from course_utils.notebooks.skeleton import Item, Skeleton
-from course_utils.pages.similar.phrases import Phrase, phrases, shape
+from course_utils.pages.similar.phrases import Phrase, phrases, placed_phrases, shape
 
 # An answer is read this far, which is several pages.
 MAX_READ = 10_000
@@ -44,8 +44,8 @@ class Comparison:
 
         # Whatever the lesson itself says is there for anyone to repeat.
         lesson = (cell.source for cell in notebook.cells if (cell.kind != "code") == self.is_prose)
-        given = phrases("\n".join(lesson), self.is_prose).keys()
-        found = {text: phrases(text, self.is_prose).keys() - given for text in set(self.texts)}
+        given = phrases("\n".join(lesson), self.is_prose)
+        found = {text: phrases(text, self.is_prose) - given for text in set(self.texts)}
         self.phrases = [frozenset(found[text]) for text in self.texts]
         self.shapes = [shape(text, self.is_prose) for text in self.texts]
         self.shape_holders = Counter(filter(None, self.shapes[:-1]))
@@ -107,7 +107,7 @@ class Comparison:
         most = math.inf if is_pasted else max(3, len(self.texts) / 20)
         spans = {
             span
-            for phrase, places in phrases(text, self.is_prose).items()
+            for phrase, places in placed_phrases(text, self.is_prose).items()
             if phrase in common and self.holders[phrase] <= most
             for span in places
         }

@@ -4,6 +4,7 @@ import keyword
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -40,18 +41,29 @@ class Token(NamedTuple):
     span: Span
 
 
-def phrases(answer: str, is_prose: bool) -> dict[Phrase, list[Span]]:
+_text = attrgetter("text")
+
+
+def phrases(answer: str, is_prose: bool) -> set[Phrase]:
+    return {tuple(map(_text, tokens)) for tokens in _phrases(answer, is_prose)}
+
+
+def placed_phrases(answer: str, is_prose: bool) -> dict[Phrase, list[Span]]:
     """Each phrase, with the places of its words."""
     found: dict[Phrase, list[Span]] = defaultdict(list)
-    for tokens in _prose_phrases(answer) if is_prose else _code_phrases(answer):
-        found[tuple(token.text for token in tokens)] += [token.span for token in tokens]
+    for tokens in _phrases(answer, is_prose):
+        found[tuple(map(_text, tokens))] += [token.span for token in tokens]
     return found
 
 
 def shape(answer: str, is_prose: bool) -> Phrase:
     """The whole answer, less what a copy can change at no cost: layout, names and comments."""
     tokens = _words(answer, 0, len(answer)) if is_prose else _code(answer)
-    return tuple(token.text for token in tokens)
+    return tuple(map(_text, tokens))
+
+
+def _phrases(answer: str, is_prose: bool) -> Iterator[Sequence[Token]]:
+    return _prose_phrases(answer) if is_prose else _code_phrases(answer)
 
 
 def _words(text: str, start: int, end: int) -> list[Token]:
@@ -60,7 +72,7 @@ def _words(text: str, start: int, end: int) -> list[Token]:
 
 
 def _runs(tokens: Sequence[Token], length: int) -> Iterator[Sequence[Token]]:
-    return (tokens[start : start + length] for start in range(len(tokens) - length + 1))
+    return zip(*(tokens[start:] for start in range(length)), strict=False)
 
 
 def _prose_phrases(text: str) -> Iterator[Sequence[Token]]:
