@@ -81,10 +81,13 @@ class Key:
             return f"It raised {outcome.failure.kind}."
         if problem := self._compare(read_rule(self.rule), case, case.answer, outcome.value):
             return problem
-        if outcome.changed is not None:
-            name = dict(enumerate(self.parameters)).get(outcome.changed)
-            return f"It changed its input `{name}`, which the caller still needs. Work on a copy."
-        return None
+        return self.changed_input(outcome)
+
+    def changed_input(self, outcome: Outcome) -> str | None:
+        if outcome.changed is None:
+            return None
+        name = dict(enumerate(self.parameters)).get(outcome.changed)
+        return f"It changed its input `{name}`, which the caller still needs. Work on a copy."
 
     def credit(self, outcomes: list[Outcome]) -> float:
         """The share of groups that are wholly right. Nothing counts unless the first one is."""

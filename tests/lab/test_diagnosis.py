@@ -96,6 +96,8 @@ NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     kee
         ("scaled", "X -= X.mean(0); return X / X.std(0) / cap", "changed its input", ""),
         ("widest", "s = table.std(); s.sort_values(); return s.index[0]", "throws", "s.sort"),
         ("spread", "return sum((y - p) ** 2) / len(y) - 1", "second slip", "sum("),
+        ("spread", "y -= p; return np.sqrt(sum(y**2) / len(p))", "changed its input", ""),
+        ("inflation", "return (0 - 1) / (1 - r2)", "wrong way round", "(0 - 1) / (1 - r2)"),
         ("widest", "return table.std().max()", "position or its label", "table.std().max"),
         ("dots", "ax.scatter(p, p - y); ax.axhline(0)", "plot up. It has the wrong sign", ""),
         ("dots", "ax.scatter(p, y - p); ax.axhline(1)", "wrong height", ""),

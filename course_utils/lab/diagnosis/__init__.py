@@ -82,8 +82,8 @@ class _Examination:
         yield from self._read(habits.overwritten_method, habits.notebook_number)
         if failure and failure.kind in PLAIN_ERRORS:
             yield from self._from_outcomes()
-        if not self._has_only_changed_its_input():
-            yield from self._repair(other_edits)
+        yield from self._changed_input()
+        yield from self._repair(other_edits)
         if not failure and not self.key.is_plot:
             yield from self._read(habits.own_randomness, habits.ignored_parameter)
         yield from self._from_outcomes()
@@ -103,19 +103,17 @@ class _Examination:
     def _at(self, message: str, node: ast.AST | None) -> Diagnosis:
         return Diagnosis(message, self.code.underlined(node) if self.code and node else "")
 
-    def _has_only_changed_its_input(self) -> bool:
-        return not any(
-            outcome.failure or self.key.problem(case, Outcome(outcome.value))
-            for case, outcome in self.wrong
-        )
+    def _changed_input(self) -> Iterator[Diagnosis]:
+        """Any edit that happened to make a copy would seem to cure this."""
+        for _, outcome in self.wrong:
+            if change := self.key.changed_input(outcome):
+                yield Diagnosis(change)
 
     def _from_outcomes(self) -> Iterator[Diagnosis]:
         case, outcome = self.wrong[0]
         message: str | None = None
         if outcome.failure:
             message = from_error(outcome.failure)
-        elif self._has_only_changed_its_input():
-            message = self.verdict.message
         elif self.key.is_plot:
             message = from_plot(case.answer, outcome.value, self.verdict.message)
         elif self.key.expects_equality and not any(each.failure for each in self.outcomes):

@@ -24,6 +24,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
         line_edits.loops,
         expression_edits.texts,
         expression_edits.overlooked_parameters,
+        partial(expression_edits.rewrites, table=slips.SIMPLEST),
         expression_edits.options,
         expression_edits.ranges,
         expression_edits.lookalikes,

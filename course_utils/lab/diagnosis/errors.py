@@ -118,9 +118,10 @@ MEANINGS = {
     r"Length of values|shape mismatch|could not broadcast input|boolean index did not": (
         f"The values do not match, in number, the places that they are meant for. {SHAPES}"
     ),
-    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series|with a sequence": (
+    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series": (
         "A whole array is given where one number is expected. `math` and `float` take one number."
     ),
+    r"with a sequence": "Several values are being put into a place that holds just one.",
     r"only integers, slices|indices must be integers|used as indices must be": (
         "An index must be a whole number, a position. This one is a value or a name."
     ),
@@ -155,6 +156,9 @@ MEANINGS = {
     ),
     r"unsupported operand.*'(list|tuple)'|multiply sequence|between instances of '(list|tuple)'": (
         "This does arithmetic on a plain list or tuple. Only an array works entry by entry."
+    ),
+    r"ufunc .* not supported for the input types": (
+        "This needs numbers, and is given something else. Is it a name, and not the values?"
     ),
     r"could not convert string|dtype\('<U|dtype of object|operand.*'str'|instances of 'str'": (
         "Text is used where numbers are needed. Is it a column's name, and not its values?"

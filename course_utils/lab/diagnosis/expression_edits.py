@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from numbers import Number
 
+import pandas as pd
+
 from course_utils.lab.diagnosis import slips
 from course_utils.lab.diagnosis.patterns import parsed, rewritten
 from course_utils.lab.diagnosis.student import Code, Edit, called
@@ -66,7 +68,7 @@ def texts(code: Code) -> Iterator[Edit]:
 
 def dotted_variables(code: Code) -> Iterator[Edit]:
     for node in code.every(ast.Attribute):
-        if node.attr in code.unused:
+        if node.attr in code.unused and not hasattr(pd.DataFrame, node.attr):
             message = f"After a dot, `{node.attr}` is taken as written, and not as your variable."
             lookup = code.replace(node, f"{code.text(node.value)}[{node.attr}]")
             yield Edit(message, node, [lookup])

@@ -26,10 +26,17 @@ def loops(code: Code) -> Iterator[Edit]:
     for loop in loops:
         for node in ast.walk(loop):
             match node:
-                case ast.Assign([ast.Name(name)], ast.Constant() | ast.List([]) | ast.UnaryOp()):
+                case ast.Assign([ast.Name(name)], value) if _is_the_same_each_turn(value, loop):
                     message = f"`{name}` starts afresh on every turn of the loop."
                     moved = [code.put_before(loop, node), code.replace(node, "pass")]
                     yield Edit(message, node, moved, "reset")
+                case ast.Return() if node.lineno == loop.end_lineno:
+                    message = "This `return` is inside the loop, so it ends the function too early."
+                    yield Edit(message, node, [code.indent(node, like=loop)])
+                case ast.AugAssign(target, ast.Add(), ast.Tuple() as pair):
+                    message = "`+=` adds the parts of a tuple to a list one by one, not the tuple."
+                    whole = f"{code.text(target)}.append(({code.text(pair)}))"
+                    yield Edit(message, node, [code.replace(node, whole)])
                 case ast.Assign([ast.Name(name)], value) if _is_set_before(code, name, loop):
                     message = f"Each turn of the loop overwrites `{name}`, and loses what it held."
                     adding = f"{name} = {name} + ({code.text(value)})"
@@ -50,6 +57,10 @@ def loops(code: Code) -> Iterator[Edit]:
                 message = "This happens at most once, but may need repeating until it is done."
                 at = code.replace(first, "").start
                 yield Edit(message, first.test, [Change(at, at + len("if"), "while")])
+
+
+def _is_the_same_each_turn(value: ast.expr, loop: ast.stmt) -> bool:
+    return set(names(value, ast.Load)).isdisjoint(names(loop, ast.Store))
 
 
 def _is_set_before(code: Code, name: str, loop: ast.stmt) -> bool:

@@ -44,7 +44,7 @@ RELATIONS: dict[str, Relation] = {
     "has the right numbers in the wrong shape.": lambda e, a, n: (e.ravel(), a.ravel()),
     "has the right values in reverse order.": lambda e, a, n: (e[::-1], a),
     "has its columns in reverse order.": lambda e, a, n: (e[:, ::-1], a),
-    "has the right values, out of order.": lambda e, a, n: (
+    "has the right values, in the wrong order or shape.": lambda e, a, n: (
         np.sort(e, None),
         np.sort(a, None),
     ),
@@ -114,6 +114,8 @@ def _wrong_type(expected: Any, actual: Any) -> str | None:
             return f"is an object of type `{type_name}`, which is not what the docstring asks for."
         case pd.Series() if len(actual) and isinstance(actual.iloc[0], Opaque):
             return _wrong_type(expected, actual.iloc[0])
+        case np.ndarray() | list() if len(actual) and isinstance(actual[0], Fit):
+            return "holds whole fitted models. Take from each just what the docstring asks for."
         case Fit() if not isinstance(expected, Fit):
             return "is the whole fitted model. Take from it just what the docstring asks for."
         case str() if not isinstance(expected, str):
@@ -130,6 +132,8 @@ def _wrong_type(expected: Any, actual: Any) -> str | None:
 
 
 def _wrong_labels(expected: Any, actual: Any) -> str | None:
+    if isinstance(expected, Fit) and isinstance(actual, Fit):
+        return _wrong_labels(expected.coefficients, actual.coefficients)
     if not all(isinstance(value, dict | pd.Series | pd.DataFrame) for value in (expected, actual)):
         return None
     wanted, given = list(expected.keys()), list(actual.keys())
@@ -140,12 +144,22 @@ def _wrong_labels(expected: Any, actual: Any) -> str | None:
 
 
 def _wrong_items(expected: Any, actual: Any) -> str | None:
-    """Which items are chosen is the exercise itself, so only a repeat shows a cause."""
+    """Which items are chosen is the exercise itself, so only their form shows a cause."""
+    if isinstance(expected, frozenset) and isinstance(actual, list) and expected and actual:
+        wanted, given = _form(next(iter(expected))), _form(actual[0])
+        if wanted != given:
+            return f"holds {given} where it should hold {wanted}."
     if isinstance(expected, frozenset) and isinstance(actual, list) and len(actual) > len(expected):
         distinct = {frozenset(a) if isinstance(a, tuple | list) else a for a in actual}
         if len(distinct) == len(expected):
             return "lists some items more than once."
     return None
+
+
+def _form(item: Any) -> str:
+    if isinstance(item, tuple | list | frozenset) and item:
+        return f"groups of {len(item)} {_form(next(iter(item)))}"
+    return "names" if isinstance(item, str) else "numbers"
 
 
 def _missing_and_extra(noun: str, wanted: list[Any], given: list[Any]) -> str | None:

@@ -3,7 +3,8 @@
 import contextlib
 import copy
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import takewhile
 from types import FrameType
@@ -51,8 +52,17 @@ class Search:
             return None
         affordable = takewhile(lambda _: self.spent < BUDGET, edits(self.code))
         with silenced(), contextlib.suppress(Endless):
-            return within_time(next, filter(self._is_repair, affordable), None)
+            return within_time(self._first_repair, affordable)
         return None
+
+    def _first_repair(self, edits: Iterator[Edit]) -> Edit | None:
+        """If the same edit works in two places, as a change of sign may, it points at both."""
+        if (first := next(filter(self._is_repair, edits), None)) is None:
+            return None
+        alike = takewhile(lambda edit: edit.way is not None and edit.way == first.way, edits)
+        if second := next(filter(self._is_repair, alike), None):
+            return replace(first, node=self.code.around(first.node, second.node))
+        return first
 
     def _is_repair(self, edit: Edit) -> bool:
         if (source := self.code.edited(edit.changes)) in self.tried:

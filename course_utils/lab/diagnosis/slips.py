@@ -30,6 +30,9 @@ TELLTALE: Slips = {
     ],
 }
 
+# Other edits can make up for these by chance, and would then point at the wrong place.
+SIMPLEST: Slips = {OFF_BY_ONE: ["A + 1 -> A", "A - 1 -> A"]}
+
 LIKELY: Slips = {
     NO_ONES: ["F.OLS(A, B) -> F.OLS(A, _with_ones(B))"],
     "The conditions are joined wrongly. Must both hold, or is one enough?": [
@@ -105,7 +108,7 @@ LIKELY: Slips = {
         "1 / A -> _np.linalg.inv(A)",
         "A ** -1 -> _np.linalg.inv(A)",
     ],
-    "The two sides of this subtraction are the wrong way round.": ["A - B -> B - A"],
+    "A subtraction here is the wrong way round.": ["A - B -> B - A"],
     "This fraction is upside down.": ["A / B -> B / A", "A * B / C -> A * C / B"],
     "These two are in the wrong order.": [
         "A @ B -> B @ A",
@@ -117,7 +120,6 @@ LIKELY: Slips = {
         "A - B -> A + B",
         "-A -> A",
     ],
-    OFF_BY_ONE: ["A + 1 -> A", "A - 1 -> A"],
     "This has a term or a factor that does not belong in the formula.": [
         *(f"A {sign} B -> A" for sign in "+-*/"),
         *(f"A {sign} B -> B" for sign in "+-*"),
@@ -219,6 +221,7 @@ LOOKALIKES: dict[str, list[str]] = {
         "min idxmin argmin",
         "sort argsort",
     ],
+    "`{}` replaces the wrong values: those that meet the condition, or the others?": ["where mask"],
     "`{}` picks rows in the wrong way. Are these labels or positions?": ["loc iloc"],
     "`{}` is the wrong test. Must it hold for every value, or for just one?": ["any all"],
     "`{}` joins the pieces in the wrong way. Check the shape that it gives.": [

@@ -120,6 +120,11 @@ class Code:
         start = self._line_starts[statement.lineno - 1]
         return Change(start, start + statement.col_offset, " " * like.col_offset)
 
+    def around(self, first: ast.AST, second: ast.AST) -> ast.AST:
+        """The smallest expression that holds both nodes, or else the first."""
+        holders = [node for node in self.values if {first, second} <= set(ast.walk(node))]
+        return holders[-1] if holders else first
+
     def underlined(self, node: Any) -> str:
         """The line on which a node starts, with marks under the node."""
         line = self.source.splitlines()[node.lineno - 1]
