@@ -63,6 +63,10 @@ def update(
     changed = done.labs_that_are(LabState.ADDED, LabState.UPDATED)
     for result in changed:
         _show_changes(result)
+        if new := done.unscored.get(result.name):
+            say(
+                f"  Work has been handed in, so these new questions have 0 points: {', '.join(new)}"
+            )
     if done.changed_glossary:
         say("Updated the glossary. Your own entries and edits are kept.")
     if done.settings:

@@ -14,8 +14,9 @@ from course_utils.updating.declarations import missing_declarations
 from course_utils.updating.first_release import first_labs
 from course_utils.updating.glossary import update_glossary
 from course_utils.updating.lab_files import Files, differences, read_files
-from course_utils.updating.labs import LabState, LabUpdate, update_lab, write_files
+from course_utils.updating.labs import LabState, LabUpdate, read_lab, update_lab, write_files
 from course_utils.updating.merging import Side
+from course_utils.updating.new_questions import without_new_points
 from course_utils.updating.origins import lab_folders, origins, shipped_labs
 from course_utils.updating.settings import update_settings
 
@@ -24,11 +25,15 @@ CHANGES_FILE = "changes.diff"
 
 @dataclass
 class Update:
-    """What an update did. `settings` names the files outside the labs that it rewrote."""
+    """What an update did. `settings` names the files outside the labs that it rewrote.
+
+    `unscored` has, by lab, the new questions that carry no points because work is handed in.
+    """
 
     backup: Backup
     labs: list[LabUpdate] = field(default_factory=list)
     settings: list[str] = field(default_factory=list)
+    unscored: dict[str, list[str]] = field(default_factory=dict)
     changed_glossary: bool = False
 
     def labs_that_are(self, *states: LabState) -> list[LabUpdate]:
@@ -101,7 +106,10 @@ def _merge_labs(
     for name in sorted(names):
         folder = course.source / name
         base = followed.get(name, Base(name, {}))
-        latest = Base(base.shipped_name, shipped[base.shipped_name])
+        files = shipped[base.shipped_name]
+        if name in followed and course.submitters(name):
+            files, update.unscored[name] = without_new_points(files, base.files, read_lab(folder))
+        latest = Base(base.shipped_name, files)
         if name not in followed and folder in lab_folders(course.source):
             update.labs.append(LabUpdate(name, LabState.NAME_TAKEN))
         else:

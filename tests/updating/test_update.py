@@ -9,7 +9,7 @@ import pytest
 from course_utils.course.folder import CourseError
 from course_utils.updating.bases import BASE_FILE, read_base
 from course_utils.updating.labs import read_lab
-from tests.updating.fakes import add_lab, cells_of, editing, replace, snapshot
+from tests.updating.fakes import add_lab, cell, cells_of, editing, replace, snapshot
 
 LESSON = "01-sums/lesson.ipynb"
 HINTS = "01-sums/private/exercises.py"
@@ -195,3 +195,25 @@ def test_the_packages_own_checkout_is_left_to_git(run, shipped, monkeypatch):
     before = snapshot(shipped.parent)
     assert "`git pull`" in run("update")
     assert snapshot(shipped.parent) == before
+
+
+def test_a_new_question_has_no_points_until_next_term_where_work_is_in(
+    run, mine, shipped, monkeypatch
+):
+    def points(source, lab):
+        return cells_of(source / lab / "lesson.ipynb")["new"]["metadata"]["nbgrader"]["points"]
+
+    for lab in ("01-sums", "02-means"):
+        with editing(shipped / lab / "lesson.ipynb") as cells:
+            settings = {"grade": True, "grade_id": "new-test", "points": 5}
+            cells["new"] = cell("new", "assert mean([2]) == 2", "code", nbgrader=settings)
+    (mine.parent / "submitted" / "ada" / "01-sums").mkdir(parents=True)
+
+    assert "0 points: new-test" in run("update")
+    assert run("update") == "Nothing to update.\n"
+    assert (points(mine, "01-sums"), points(mine, "02-means")) == (0, 5)
+
+    run("init ../spring --from .")
+    monkeypatch.chdir(mine.parent.with_name("spring"))
+    run("update")
+    assert points(mine.parent.with_name("spring") / "source", "01-sums") == 5
