@@ -226,13 +226,16 @@ class _Repair:
                 self._note(slot, "appeared more than once")
             elif cell.has_points and slot not in slots and not cell.is_answer:
                 self._note(slot, "was missing, and was put back")
+        is_another_release = False
         for position, slot in self.matches.items():
             cell, original = self.submitted[position], self.released[slot]
             if cell.released_as not in ("", original.released_as):
+                is_another_release = True
                 self.notes.append("It was made from another release of the lab, and was updated.")
             elif original.is_test and cell.grade_id and not cell.is_test:
                 self._note(slot, "was made a test cell again")
-        if self.was_reordered:
+        # The order may be that release's, and not the student's doing.
+        if self.was_reordered and not is_another_release:
             self.notes.append("Cells had been moved, and were put back in order.")
 
 

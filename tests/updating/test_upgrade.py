@@ -68,7 +68,10 @@ def test_recorded_scores_export_before_the_update_after_it_and_after_grading(old
     def exported():
         shutil.rmtree(root / "exports")
         command(root, "export")
-        return {key: value for key, value in scores(root).items() if key in recorded}
+        rows = scores(root)
+        # The lab has gained an investigation, which is worth nothing to work that is already in.
+        assert {row.pop("findings", "0") for row in rows.values()} == {"0"}
+        return {key: value for key, value in rows.items() if key in recorded}
 
     assert exported() == recorded
     refused = command(root, "grade")
