@@ -66,6 +66,8 @@ class Shell(InteractiveShell):
     @classmethod
     def start(cls) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
+        # Otherwise each error's traceback is coloured for a history that nobody reads.
+        config.InteractiveShell.xmode = "Minimal"
         shell = cls.instance(
             config=config, displayhook_class=ResultHook, display_pub_class=Publisher
         )
