@@ -98,6 +98,7 @@ NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     kee
         ("spread", "return sum((y - p) ** 2) / len(y) - 1", "second slip", "sum("),
         ("spread", "y -= p; return np.sqrt(sum(y**2) / len(p))", "changed its input", ""),
         ("inflation", "return (0 - 1) / (1 - r2)", "wrong way round", "(0 - 1) / (1 - r2)"),
+        ("spread", "return np.std(y - lesson_y)", "elsewhere", "lesson_y"),
         ("widest", "return table.std().max()", "position or its label", "table.std().max"),
         ("dots", "ax.scatter(p, p - y); ax.axhline(0)", "plot up. It has the wrong sign", ""),
         ("dots", "ax.scatter(p, y - p); ax.axhline(1)", "wrong height", ""),
@@ -115,6 +116,7 @@ def test_the_cause_and_its_place_are_named(name, body, cause, underlined):
     [
         ("spread", "return np.linalg.norm(y - p) / np.sqrt(len(y) - 1)"),
         ("spread", "return np.ptp(y) + np.ptp(p)"),
+        ("spread", "return np.ptp(y) + np.ptp(p) + lesson_y[1]"),
         ("inflation", "return 1 - r2"),
         ("inflation", "scale = 1; # YOUR CODE HERE; raise NotImplementedError()"),
     ],

@@ -79,13 +79,14 @@ class _Examination:
             return
 
         yield from self._read(habits.return_in_loop, habits.only_the_last_turn)
-        yield from self._read(habits.overwritten_method, habits.notebook_number)
+        yield from self._read(habits.overwritten_method, habits.quoted_parameter)
+        yield from self._read(habits.never_fitted, habits.own_randomness)
         if failure and failure.kind in PLAIN_ERRORS:
             yield from self._from_outcomes()
         yield from self._changed_input()
         yield from self._repair(other_edits)
         if not failure and not self.key.is_plot:
-            yield from self._read(habits.own_randomness, habits.ignored_parameter)
+            yield from self._read(habits.ignored_parameter)
         yield from self._from_outcomes()
         yield from self._read(habits.typed_constant)
         if self.search and (edit := self.search.half_repair):

@@ -13,6 +13,7 @@ def telltale_edits(code: Code) -> Iterator[Edit]:
     """For code that is suspect on sight, whatever declared mistake it may act like."""
     yield from expression_edits.rewrites(code, slips.TELLTALE)
     yield from _alone_and_together(expression_edits.rounding(code))
+    yield from _alone_and_together(expression_edits.borrowed_data(code))
     yield from line_edits.best_so_far(code)
     yield from expression_edits.dotted_variables(code)
     yield from _alone_and_together(expression_edits.overlooked_results(code))
@@ -22,20 +23,26 @@ def other_edits(code: Code) -> Iterator[Edit]:
     """The fewest and likeliest come first, since a slow function gets few tries."""
     kinds: list[Callable[[Code], Iterable[Edit]]] = [
         line_edits.loops,
+        line_edits.unpacking,
         expression_edits.texts,
         expression_edits.overlooked_parameters,
         partial(expression_edits.rewrites, table=slips.SIMPLEST),
         expression_edits.options,
         expression_edits.ranges,
+        expression_edits.no_intercept,
+        expression_edits.fixed_sizes,
         expression_edits.lookalikes,
+        expression_edits.swapped_summaries,
+        line_edits.lost_originals,
         *(partial(expression_edits.rewrites, table=dict([row])) for row in slips.LIKELY.items()),
         line_edits.looped_over,
         expression_edits.swapped_arguments,
+        expression_edits.needless_calls,
+        line_edits.needless_lines,
         expression_edits.wrong_variables,
         expression_edits.left_out_variables,
         expression_edits.missing_steps,
         expression_edits.numbers,
-        line_edits.misplaced_lines,
     ]
     for kind in kinds:
         yield from _alone_and_together(kind(code))

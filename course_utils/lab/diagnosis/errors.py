@@ -68,6 +68,17 @@ MEANINGS = {
         "Reduce it to a single answer first."
     ),
     r"'(OLS|WLS|GLM)' object has no attribute": "The model has been set up, but not yet fitted.",
+    r"NotFittedError": "The model has been set up, but not yet fitted.",
+    r"X has (\d+) features, but \w+ is expecting (\d+)": (
+        "The model was fitted to {1} columns and is now given {0}. A step that changes the columns "
+        "has to be applied to new rows too."
+    ),
+    r"non-empty vector|zero-size array|0 sample|of an empty sequence": (
+        "No values are left here: a filter or a loop has picked nothing. Print what it looks for."
+    ),
+    r"indexing arrays could not be broadcast": (
+        "Two arrays in one pair of square brackets are paired up. Pick rows and columns in turn."
+    ),
     r"'Axes' object has no attribute '(\w+)'": (
         "An Axes has no `{0}`. Its methods are not named like pyplot's: many start with `set_`."
     ),
@@ -97,7 +108,7 @@ MEANINGS = {
         f"A matrix product needs its inner sizes to agree, but they are {{0}} and {{1}}. {NO_ONES} "
         "Otherwise check the order and the transposes."
     ),
-    r"broadcast together with shapes (\S+) (\S+)": (
+    r"operands could not be broadcast together with shapes (\S+) (\S+)": (
         "Arrays of shapes {0} and {1} cannot be combined entry by entry. "
         "Are they from the same rows, and along the same axis?"
     ),

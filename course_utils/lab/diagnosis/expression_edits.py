@@ -10,7 +10,7 @@ import pandas as pd
 
 from course_utils.lab.diagnosis import slips
 from course_utils.lab.diagnosis.patterns import parsed, rewritten
-from course_utils.lab.diagnosis.student import Code, Edit, called
+from course_utils.lab.diagnosis.student import Code, Edit, called, names
 
 SUMMARIES = {"sum", "mean", "median", "min", "max", "std", "var", "ptp"}
 RESHAPERS = {"concatenate", "concat", "stack", "insert", "drop"}
@@ -56,7 +56,7 @@ def texts(code: Code) -> Iterator[Edit]:
             message = "Braces are filled in only in an f-string, so this is taken as written."
             yield Edit(message, node, [code.replace(node, f"f{text!r}")], "f")
         if text in code.variables:
-            message = f"In quotes, this is the text {text!r}, and not the variable of that name."
+            message = "In quotes, this is just text, and not the variable of that name."
             yield Edit(message, node, [code.replace(node, text)], "unquote")
         for case in (str.lower, str.capitalize) if text.isalpha() else ():
             message = "This text has to match exactly. Check its capital letters."
@@ -64,6 +64,13 @@ def texts(code: Code) -> Iterator[Edit]:
         for said, meant in slips.WORDS:
             message = f"{text!r} is not what is needed here. Look up exactly what it stands for."
             yield Edit(message, node, [code.replace(node, repr(text.replace(said, meant)))], meant)
+
+
+def borrowed_data(code: Code) -> Iterator[Edit]:
+    sizes = [f"{name}.shape[{axis}]" for name in code.parameters for axis in (0, 1)]
+    for node in code.borrowed:
+        for own in [*code.variables, *sizes]:
+            yield Edit(slips.BORROWED.format(node.id), node, [code.replace(node, own)], own)
 
 
 def dotted_variables(code: Code) -> Iterator[Edit]:
@@ -115,9 +122,16 @@ def wrong_variables(code: Code) -> Iterator[Edit]:
     variables = [node for node in code.values if isinstance(node, ast.Name)]
     for node in variables:
         message = f"`{node.id}` is the wrong variable here. Which values does this step need?"
+        made = [line for line in code.every(ast.Assign) if node.id in names(line, ast.Store)]
+        is_only_use = [other.id for other in variables].count(node.id) == 1
+        place = node
+        if made and is_only_use:
+            # To pass over a variable altogether shows only that it was made wrongly.
+            message = f"`{node.id}` does not hold what is needed where it is used."
+            place = made[-1]
         for other in code.variables:
             if not _is_put_into(code, node, other):
-                yield Edit(message, node, [code.replace(node, other)], other)
+                yield Edit(message, place, [code.replace(node, other)], other)
     for first, second in combinations(code.variables, 2):
         partner = {first: second, second: first}
         if found := [node for node in variables if node.id in partner]:
@@ -156,6 +170,41 @@ def ranges(code: Code) -> Iterator[Edit]:
             for early, late in ((0, 1), (-1, 0), (1, 0), (1, 1), (0, -1), (-1, -1)):
                 moved = f"{code.text(call.func)}({start} + {early}, {stop} + {late})"
                 yield Edit(message, call, [code.replace(call, moved)])
+
+
+def no_intercept(code: Code) -> Iterator[Edit]:
+    for call in code.every(ast.Call):
+        position = {"OLS": 1, "WLS": 1, "predict": 0, "lstsq": 0}.get(called(call))
+        if position is not None and position < len(call.args):
+            X = call.args[position]
+            yield Edit(slips.NO_ONES, X, [code.replace(X, f"_with_ones({code.text(X)})")], "ones")
+
+
+def fixed_sizes(code: Code) -> Iterator[Edit]:
+    message = "This size is typed in, so it suits only some inputs. Take it from the input."
+    for call in code.every(ast.Call):
+        if called(call) in ("range", "arange", "ones", "zeros", "empty", "eye", "reshape"):
+            for node in (part for argument in call.args for part in ast.walk(argument)):
+                if isinstance(node, ast.Constant) and node.value not in (0, 1):
+                    for size in (f"{n}.shape[{axis}]" for n in code.parameters for axis in (0, 1)):
+                        yield Edit(message, node, [code.replace(node, size)], size)
+
+
+def needless_calls(code: Code) -> Iterator[Edit]:
+    for call in code.every(ast.Call):
+        message = f"`{called(call)}` does not belong here: it changes a value that was right."
+        if called(call) == "Series":
+            message = "A new Series is labelled 0, 1, 2 and so on, and not as the input is."
+        owners = [call.func.value] if getattr(call.func, "value", None) in code.values else []
+        for inner in owners or call.args[:1]:
+            yield Edit(message, call, [code.replace(call, f"({code.text(inner)})")], called(call))
+
+
+def swapped_summaries(code: Code) -> Iterator[Edit]:
+    summaries = [node for node in code.every(ast.Attribute) if node.attr in SUMMARIES]
+    for a, b in combinations(summaries, 2):
+        message = f"`{a.attr}` and `{b.attr}` have changed places. Which belongs where?"
+        yield Edit(message, a, [code.rename(a, b.attr), code.rename(b, a.attr)])
 
 
 def swapped_arguments(code: Code) -> Iterator[Edit]:

@@ -4,12 +4,10 @@ Each function here yields what to say and the node to point at.
 """
 
 import ast
+import re
 from collections.abc import Iterator
-from numbers import Number
 
-import numpy as np
-import pandas as pd
-
+from course_utils.lab.diagnosis.slips import BORROWED
 from course_utils.lab.diagnosis.student import Code, called, names
 
 Found = Iterator[tuple[str, ast.AST | None]]
@@ -37,21 +35,10 @@ def leftover_raise(code: Code) -> Found:
 
 
 def notebook_data(code: Code) -> Found:
-    yield from _from_the_notebook(code, np.ndarray | pd.Series | pd.DataFrame)
-
-
-def notebook_number(code: Code) -> Found:
-    yield from _from_the_notebook(code, Number)
-
-
-def _from_the_notebook(code: Code, kind: object) -> Found:
-    for name in code.every(ast.Name):
-        if isinstance(code.outside(name), kind):  # type: ignore[arg-type]
-            message = (
-                f"`{name.id}` comes from elsewhere in the notebook, so it stays the same whatever "
-                "your function is given. Work from the function's own parameters."
-            )
-            yield message, name
+    """A lesson may intend one of its variables to be used, but not in place of a parameter."""
+    if code.ignored:
+        for name in code.borrowed:
+            yield BORROWED.format(name.id), name
 
 
 def return_in_loop(code: Code) -> Found:
@@ -99,7 +86,7 @@ def kept_none(code: Code) -> Found:
 
 
 def no_return(code: Code) -> Found:
-    if not any(node.value for node in code.every(ast.Return)):
+    if not any(node.value for node in code.every(ast.Return, ast.Yield)):
         prints = any(called(node) == "print" for node in code.nodes)
         advice = " Printing shows a value, but does not give it back." if prints else ""
         yield f"The function has no `return`, so it gives None.{advice}", None
@@ -123,9 +110,23 @@ def stuck_loop(code: Code) -> Found:
             yield message, loop.test
 
 
+def quoted_parameter(code: Code) -> Found:
+    for node in code.every(ast.Constant):
+        words = re.findall(r"{?\w+", node.value) if isinstance(node.value, str) else []
+        for name in (name for name in code.ignored if name in words):
+            yield f"Inside quotes, `{name}` is just text, and not the parameter of that name.", node
+
+
+def never_fitted(code: Code) -> Found:
+    calls = {called(call): call for call in code.every(ast.Call)}
+    if "predict" in calls and "fit" not in calls and calls.keys() & {"OLS", "WLS", "ols", "wls"}:
+        yield "The model has been set up, but is not fitted before it predicts.", calls["predict"]
+
+
 def own_randomness(code: Code) -> Found:
     for call in code.every(ast.Call):
-        if "random." in code.text(call.func) or called(call) == "sample":
+        is_random = "random." in code.text(call.func) or called(call) == "sample"
+        if is_random and not re.search("seed|rng|state", " ".join(code.parameters)):
             yield "This draws its own random numbers. The inputs alone decide the result.", call
 
 
@@ -136,7 +137,7 @@ def typed_constant(code: Code) -> Found:
 
 
 def ignored_parameter(code: Code) -> Found:
-    ignored = [f"`{name}`" for name in code.parameters if name in code.unused]
+    ignored = [f"`{name}`" for name in code.ignored]
     if len(ignored) == len(code.parameters) > 0:
         yield "It uses none of its parameters, so it cannot work for other inputs.", None
     elif ignored:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from course_utils.lab.diagnosis.student import Change, Code, Edit, names
 
@@ -28,7 +28,7 @@ def loops(code: Code) -> Iterator[Edit]:
             match node:
                 case ast.Assign([ast.Name(name)], value) if _is_the_same_each_turn(value, loop):
                     message = f"`{name}` starts afresh on every turn of the loop."
-                    moved = [code.put_before(loop, node), code.replace(node, "pass")]
+                    moved = [code.put_before(loop, code.text(node)), code.replace(node, "pass")]
                     yield Edit(message, node, moved, "reset")
                 case ast.Return() if node.lineno == loop.end_lineno:
                     message = "This `return` is inside the loop, so it ends the function too early."
@@ -44,7 +44,7 @@ def loops(code: Code) -> Iterator[Edit]:
         for start in (line for line in code.every(ast.Assign) if line.lineno < loop.lineno):
             if isinstance(start.value, ast.Constant | ast.List):
                 message = "This is set only once, so each turn of the loop inherits the last one's."
-                yield Edit(message, start, [code.put_before(loop.body[0], start)])
+                yield Edit(message, start, [code.put_before(loop.body[0], code.text(start))])
         if len(loop.body) > 1:
             message = "This line is inside the loop, so it runs on every turn. Check its indent."
             yield Edit(message, loop.body[-1], [code.indent(loop.body[-1], like=loop)])
@@ -68,11 +68,36 @@ def _is_set_before(code: Code, name: str, loop: ast.stmt) -> bool:
     return any(name in names(node, ast.Store) for node in earlier)
 
 
+def unpacking(code: Code) -> Iterator[Edit]:
+    for line in code.every(ast.Assign):
+        if isinstance(targets := line.targets[0], ast.Tuple):
+            message = "These names take the values in the wrong order. Which comes first?"
+            for first, second in combinations(targets.elts, 2):
+                yield Edit(message, targets, code.swap(first, second))
+
+
+def lost_originals(code: Code) -> Iterator[Edit]:
+    for block in code.tree.body:
+        for line in ast.walk(block):
+            match line:
+                case ast.Assign([ast.Name(name)], value) if name in names(value, ast.Load):
+                    message = f"This overwrites `{name}`, whose old value is still needed later."
+                    keep = code.put_before(block, f"_original = {name}")
+                    since = block.lineno + (block is line)
+                    for use in code.values:
+                        if isinstance(use, ast.Name) and use.id == name and use.lineno >= since:
+                            changes = [keep, code.replace(use, "_original")]
+                            yield Edit(message, line, changes, use.lineno)
+
+
 def looped_over(code: Code) -> Iterator[Edit]:
     for over in (loop.iter for loop in code.every(ast.For, ast.comprehension)):
         match over:
             case ast.Call(ast.Name("range"), [*_, ast.Constant()]):
                 message = "This loop takes a fixed number of turns, whatever the input."
+                subjects = code.parameters
+            case ast.List([ast.Constant(), *_]):
+                message = "This loop runs over values that are typed in, whatever the input."
                 subjects = code.parameters
             case _:
                 message = "This loop runs over the wrong things. Print what it takes on each turn."
@@ -82,13 +107,8 @@ def looped_over(code: Code) -> Iterator[Edit]:
                 yield Edit(message, over, [code.replace(over, way.format(subject))])
 
 
-def misplaced_lines(code: Code) -> Iterator[Edit]:
+def needless_lines(code: Code) -> Iterator[Edit]:
     for block in (code.tree, *code.every(ast.For, ast.While)):
-        for first, second in pairwise(block.body):
-            needed = set(names(first, ast.Store)) & set(names(second, ast.Load))
-            if needed and isinstance(first, ast.Assign):
-                message = "This line changes a variable whose old value the next line needs."
-                yield Edit(message, first, code.swap(first, second))
         for line in block.body:
             if isinstance(line, ast.Assign | ast.AugAssign | ast.If):
                 message = "This step does not belong here: it changes a value that was right."

@@ -31,12 +31,19 @@ def _points(wanted: np.ndarray, drawn: np.ndarray) -> str | None:
     if is_right.all():
         return "The right values are paired wrongly. Is one of the two in the wrong order?"
     if not is_right.any():
-        return None
+        across, up = (from_values([wanted[:, axis]], [drawn[:, axis]]) for axis in (0, 1))
+        if not (across and up):
+            return None
+        return " ".join([_about("across", across), _about("up", up)])
     axis = int(is_right.argmin())
     right, wrong = ("up", "across") if axis == 0 else ("across", "up")
     how = from_values([wanted[:, axis]], [drawn[:, axis]]) or "It is not the quantity asked for."
     how = how.replace("The result", "It")
     return f"What you plot {right} is right, but not what you plot {wrong}. {how}"
+
+
+def _about(direction: str, sentence: str) -> str:
+    return sentence.replace("The result", f"What you plot {direction}")
 
 
 def _lines(wanted: Drawing, drawn: Drawing) -> str:

@@ -22,7 +22,7 @@ RELATIONS: dict[str, Relation] = {
     "keeps its signs, where only the size counts.": lambda e, a, n: (e, abs(a)),
     "is upside down: one over the right value.": lambda e, a, n: (1 / e, a),
     "is the complement: it and the right value add up to 1.": lambda e, a, n: (1 - e, a),
-    "is still on the log scale.": lambda e, a, n: (np.log(e), a),
+    "is the log of the right value.": lambda e, a, n: (np.log(e), a),
     "is not on the log scale.": lambda e, a, n: (np.exp(e), a),
     "is 100 times too large: a percentage, not a share.": lambda e, a, n: (100 * e, a),
     "is 100 times too small: a share, not a percentage.": lambda e, a, n: (e / 100, a),
@@ -205,6 +205,11 @@ def _by_parts(expected: list[Any], actual: list[Any], sizes: list[Any]) -> str |
             sides = ([parts[name] for parts in side] for side in (wanted, given))
             if found := _explain(name, next(sides), next(sides), sizes):
                 return found
+    if all(isinstance(value, dict) for value in actual):
+        both = zip(expected, actual, strict=True)
+        pairs = [(e[label], value) for e, a in both for label, value in a.items()]
+        e, a = map(list, zip(*pairs, strict=True))
+        return _explain("Each value", e, a, [np.nan] * len(e))
     return None
 
 

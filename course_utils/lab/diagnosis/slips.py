@@ -10,6 +10,10 @@ BRACKETS = (
     "Brackets are missing or misplaced here, so the steps happen in the wrong order. "
     "Python does `**` first, then `*` and `/`, then `+` and `-`."
 )
+BORROWED = (
+    "`{}` comes from elsewhere in the notebook, so it stays the same whatever your function is "
+    "given. Work from the function's own parameters."
+)
 NO_ONES = "The intercept is left out here: these predictors have no column of ones."
 OFF_BY_ONE = "This is off by one. Check the count, or where it starts and stops."
 NO_ABS = "This keeps its sign, where only its size should count."
@@ -27,14 +31,23 @@ TELLTALE: Slips = {
         "A / 1 + B -> A / (1 + B)",
         "A * 1 - B -> A * (1 - B)",
         "A ** 1 / B -> A ** (1 / B)",
+        "A / K * B -> A / (K * B)",
     ],
 }
 
 # Other edits can make up for these by chance, and would then point at the wrong place.
-SIMPLEST: Slips = {OFF_BY_ONE: ["A + 1 -> A", "A - 1 -> A"]}
+SIMPLEST: Slips = {
+    OFF_BY_ONE: ["A + 1 -> A", "A - 1 -> A", "A > 1 -> A > 0", "A.shape[K] -> A.shape[K] - 1"],
+    "The absolute value throws away signs that are needed.": [
+        "abs(A) -> A",
+        "F.abs(A) -> A",
+    ],
+    "This array takes on the type of the other, integers, and so cuts off every fraction.": [
+        f"F.{name}_like(A) -> _np.zeros(_np.shape(A))" for name in ("zeros", "empty")
+    ],
+}
 
 LIKELY: Slips = {
-    NO_ONES: ["F.OLS(A, B) -> F.OLS(A, _with_ones(B))"],
     "The conditions are joined wrongly. Must both hold, or is one enough?": [
         "A & B -> A | B",
         "A | B -> A & B",
@@ -67,10 +80,6 @@ LIKELY: Slips = {
         "A / B * C -> A / (B * C)",
         "A / B / C -> A / (B / C)",
         "A / (B * C) -> A / B * C",
-        "A / B ** C -> (A / B) ** C",
-        "A * B ** C -> (A * B) ** C",
-        "(A / B) ** C -> A / B ** C",
-        "(A * B) ** C -> A * B ** C",
         "A / B - C - D -> A / (B - C - D)",
         "A - B / C - D -> (A - B) / (C - D)",
         "A * B - C / D - E - F -> A * (B - C) / (D - E - F)",
@@ -78,7 +87,9 @@ LIKELY: Slips = {
         "A - B * C - 1 / D - E - F -> A - B * (C - 1) / (D - E - F)",
         "A * B / C - D - E -> A * B / (C - D - E)",
     ],
-    "A power is taken at the wrong stage. Should it apply to each part, or to the whole?": [
+    "A power or root is taken at the wrong stage. Should it apply to each part, or the whole?": [
+        *(f"A {sign} B ** C -> (A {sign} B) ** C" for sign in "*/"),
+        *(f"(A {sign} B) ** C -> A {sign} B ** C" for sign in "*/"),
         "F(A) ** B -> F(A ** B)",
         "F(A ** B) -> F(A) ** B",
         "A.M() ** B -> (A ** B).M()",
@@ -107,6 +118,7 @@ LIKELY: Slips = {
     "This works entry by entry, which is not the inverse of a matrix.": [
         "1 / A -> _np.linalg.inv(A)",
         "A ** -1 -> _np.linalg.inv(A)",
+        "A / B -> _np.linalg.solve(B, A)",
     ],
     "A subtraction here is the wrong way round.": ["A - B -> B - A"],
     "This fraction is upside down.": ["A / B -> B / A", "A * B / C -> A * C / B"],
@@ -138,10 +150,6 @@ LIKELY: Slips = {
     ],
     "This raises the wrong base. Which one undoes a natural log?": ["K ** A -> _np.exp(A)"],
     "This power is not the one in the formula.": [f"A ** K -> A ** {k}" for k in (1, 2, 3, 0.5)],
-    "`{}` does not belong here: it changes a value that was right.": [
-        "F(A) -> A",
-        "A.M() -> A",
-    ],
     "These square brackets wrap the values in a list, which adds a dimension.": ["[A] -> A"],
     "This cuts the value off at a limit, which the formula does not.": [
         "max(K, A) -> A",
@@ -160,8 +168,19 @@ LIKELY: Slips = {
         "A[K, B] -> A[1 - K, B]",
         "A[B, K] -> A[B, 1 - K]",
     ],
+    "Square brackets on a Series look up a label, and this is meant as a position.": [
+        "A[K] -> A.iloc[K]",
+        "A[N] -> A.iloc[N]",
+    ],
+    "These are 0s and 1s, so they pick rows 0 and 1. A mask holds True and False.": [
+        "A[N] -> A[N == 1]",
+    ],
+    "A sum of products is not the product of the sums.": [
+        "F(A) * E(B) -> F(A * B)",
+        "A.M() * B.sum() -> (A * B).M()",
+    ],
     "This takes one position where a whole stretch is needed.": ["A[N] -> A[:N]", "A[N] -> A[N:]"],
-    "This picks out a part, where the whole is needed.": ["A[N] -> A"],
+    "This picks out a part, where the whole is needed.": ["A[B] -> A"],
     "This slice takes the wrong part.": [
         "A[B:] -> A[:B]",
         "A[:B] -> A[B:]",

@@ -7,8 +7,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from numbers import Number
+from tokenize import TokenError
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
 
 COPY = "<edited copy>"
 
@@ -48,7 +53,7 @@ class Code:
         try:
             source = textwrap.dedent(inspect.getsource(function))
             tree = ast.parse(source).body[0]
-        except (OSError, SyntaxError):
+        except (OSError, SyntaxError, TokenError):
             return None
         if not isinstance(tree, ast.FunctionDef) or tree.decorator_list:
             return None
@@ -97,6 +102,16 @@ class Code:
         # A pandas query names a variable inside a string.
         return [n for n in self.variables if n not in read and f"@{n}".encode() not in self.source]
 
+    @cached_property
+    def ignored(self) -> list[str]:
+        return [name for name in self.parameters if name in self.unused]
+
+    @cached_property
+    def borrowed(self) -> list[ast.Name]:
+        """The uses of the notebook's own data."""
+        data = np.ndarray | pd.Series | pd.DataFrame | Number
+        return [name for name in self.every(ast.Name) if isinstance(self.outside(name), data)]
+
     def outside(self, name: ast.Name) -> object:
         """What a name stands for in the notebook, unless it is the function's own."""
         return None if name.id in self._own_names else self.function.__globals__.get(name.id)
@@ -109,12 +124,16 @@ class Code:
         start = self._line_starts[node.lineno - 1] + node.col_offset
         return Change(start, self._line_starts[node.end_lineno - 1] + node.end_col_offset, text)
 
+    def rename(self, attribute: ast.Attribute, name: str) -> Change:
+        end = self.replace(attribute, "").end
+        return Change(end - len(attribute.attr.encode()), end, name)
+
     def swap(self, first: ast.AST, second: ast.AST) -> list[Change]:
         return [self.replace(first, self.text(second)), self.replace(second, self.text(first))]
 
-    def put_before(self, statement: ast.stmt, new: ast.stmt) -> Change:
+    def put_before(self, statement: ast.stmt, line: str) -> Change:
         start = self.replace(statement, "").start
-        return Change(start, start, f"{self.text(new)}\n{' ' * statement.col_offset}")
+        return Change(start, start, f"{line}\n{' ' * statement.col_offset}")
 
     def indent(self, statement: ast.stmt, like: ast.stmt) -> Change:
         start = self._line_starts[statement.lineno - 1]
