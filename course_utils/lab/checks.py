@@ -117,7 +117,7 @@ def check_all() -> None:
     if further:
         advice.append(f"Going further: {_tally(further, 'more')}.")
     if not left:
-        advice.append("Finish the written answers, then save the notebook.")
+        advice.append("Finish any written answers, then save the notebook.")
     width = max(len(each.key.name) for each in everything)
     Card(
         "waiting" if left or other_tests else "good",
@@ -193,6 +193,8 @@ def _fix_first(checked: Checked, namespace: dict[str, Any]) -> str:
 
 
 def _headline(checked: Checked, namespace: dict[str, Any]) -> str:
+    if checked.key.name not in namespace:
+        return "has not been run"
     if earlier := _fix_first(checked, namespace):
         return f"is waiting for {earlier}"
     return HEADLINES[checked.verdict.status][1]

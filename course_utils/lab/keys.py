@@ -170,7 +170,7 @@ class Key:
         ]
         for part in case.inputs[-1:]:
             rows += [(f".{name}", value) for name, value in _methods(decode(part)).items()]
-        if not self.is_plot and not outcome.failure:
+        if not self.is_plot and not outcome.failure and self.problem(case, Outcome(outcome.value)):
             rows += [("expected", case.answer), ("yours", outcome.value)]
         width = max((len(name) for name, _ in rows), default=0)
         return "\n".join(

@@ -188,6 +188,12 @@ def test_prints_and_the_failing_input_are_to_hand(cell):
     assert cell("case = failing_input(bias); print(case.y_hat)") == "[14. 18. 34.]\n"
 
 
+def test_a_right_value_is_not_shown_when_only_an_input_was_changed(cell):
+    printed = cell("def bias(y, p):\n  p -= y\n  return p.mean()\ncheck(bias)")
+    assert "changed its input" in printed
+    assert "expected" not in printed
+
+
 def test_a_cell_waits_for_an_earlier_one_that_was_waiting(cell):
     first, second = "if ready(bias): gap = 3", "if ready(bias): print([gap for _ in 'a'])"
     assert "Finish `bias`" in cell(first)
@@ -228,3 +234,4 @@ def test_check_all_counts_the_core_apart_and_admits_to_other_tests(cell, tmp_pat
     assert "○ 1 of 1 core exercises are right among those that use `check`" in printed
     assert "other test cells (4)" in printed
     assert "Going further: 0 of 3" in printed
+    assert printed.count("has not been run") == 3

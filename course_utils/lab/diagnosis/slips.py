@@ -168,7 +168,7 @@ LIKELY: Slips = {
         "A[K, B] -> A[1 - K, B]",
         "A[B, K] -> A[B, 1 - K]",
     ],
-    "Square brackets on a Series look up a label, and this is meant as a position.": [
+    "In pandas, square brackets look up a label, and this is meant as a position.": [
         "A[K] -> A.iloc[K]",
         "A[N] -> A.iloc[N]",
     ],
