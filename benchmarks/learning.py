@@ -45,7 +45,7 @@ def learning(scratch: Path, sources: list[Path]) -> Iterator[Row]:
             resources={"metadata": {"path": folder}},
             extra_arguments=["--log-level=ERROR"],
         ).execute()
-        checks, redraw = json.loads(last.outputs[-1].text)
+        checks, redraw = json.loads("".join(output.get("text", "") for output in last.outputs))
         slowest = max(checks, key=checks.get)
         yield [
             lab,

@@ -86,7 +86,7 @@ class Original:
             extra_arguments=["--log-level=ERROR"],
             store_widget_state=False,
         ).execute()
-        kinds = json.loads(notebook.cells.pop().outputs[-1].text)
+        kinds = json.loads("".join(output.text for output in notebook.cells.pop().outputs))
         self.solved[skeleton.name] = json.loads(json.dumps(notebook))
         self.variables[skeleton.name] = {name: kind for name, kind in kinds.items() if kind}
 
@@ -163,7 +163,9 @@ class Student:
     def _investigate(self, cell: Any, item: Item) -> None:
         """The analysis goes in cells of the student's own, between looks at their data."""
         [table] = re.findall(r"(\w+) = my_data\(", "\n".join(c["source"] for c in self.cells))[:1]
-        *steps, cell["source"] = (line.source for line in syntax(cell["source"]).statements[1:])
+        *lines, last = syntax(cell["source"]).statements
+        steps = [line.source for line in lines if item.variable not in line.binds]
+        cell["source"] = last.source
         cells = ["\n".join(steps[start : start + 3]) for start in range(0, len(steps), 3)]
         if self.rng.random() < WRONG_FINDINGS:
             script, student = self.original.script, f"s{self.number}"

@@ -141,6 +141,9 @@ class _Reader:
         is_fit = name == ".fit" and bool(call.args or "X" in options)
         if is_fit:
             self.found.reads.add(RANDOM)
+        if "shuffle" in options and "random_state" not in options:
+            self.found.reads.add(RANDOM)
+            self.found.binds.add(RANDOM)
         if is_fit or self._is_mutator(call.func) or "inplace" in options:
             self._change(call.func)
             self._assign([call.func], arguments)

@@ -41,7 +41,7 @@ READS_FILES = _any_of(r"^open$ \.(read\w*|load\w*|genfromtxt|fromfile|imread|exi
 DRAWS = _any_of(r"^(numpy\.)?random\b(?!\.(default_rng|RandomState|Generator|Random)$)")
 DRAWS_UNLESS_SEEDED = _any_of(r"""
     \.(sample|rvs|stripplot)$ ^scipy\.stats\.(bootstrap|permutation_test)
-    ^sklearn\..*(split|Split|Fold|Random|shuffle|resample|make_(?!pipeline)|KMeans)
+    ^sklearn\..*(train_test_split|Shuffle|Repeated|Random|shuffle|resample|make_(?!pipeline)|KMeans)
 """)
 # What these return changes as it is used, as an iterator, a random generator or a figure does.
 STATEFUL = _any_of(r"""
