@@ -68,13 +68,13 @@ def _week(folder: Path, original: Original, size: int) -> Iterator[tuple[str, st
     yield from map(
         course, ["report", "export", f"export {lab} --to blackboard --roster roster.csv"]
     )
-    yield from map(course, ["handout", "handout --standalone", f"gradescope {lab}", "update"])
+    yield from map(course, ["handout", "handout --standalone", f"gradescope {lab}"])
     hand_in(folder, original, range(size, size + 1))
     yield course("grade", ", with one more handed in")
     with (folder / "source" / lab / "private" / "exercises.py").open("a") as declarations:
         declarations.write(CORRECTION)
     yield course("grade", ", after one test is corrected")
-    yield from map(course, ["init next-term", "demo"])
+    yield from map(course, ["update", "init next-term", "demo"])
     shutil.rmtree(folder)
 
 
