@@ -73,24 +73,7 @@ def _run_cells(work: Work, questions: dict[str, Question]) -> None:
         else:
             run.run(cell)
     for question in questions.values():
-        if question.item.function:
-            _settle_definition(work, question.item.function, question.answer_cell)
-
-
-def _settle_definition(work: Work, function: str, answer: Cell) -> None:
-    """Say if a later cell has the last word. If none has, an answer may be waiting for one."""
-    run, result = work.run, work.run.result(answer)
-    if result is None:
-        return
-    moment = run.steps.index(run.step_of[answer.id]) + 1
-    later_cells = set(run.steps[moment:]) & set(run.step_of.values())
-    defined_at = run.defined_at.get(function)
-    if defined_at and run.steps[defined_at - 1] in later_cells:
-        run.note(f"`{function}` was defined in a later cell, and that definition was graded.")
-    elif result.failure and result.failure.kind == "NameError":
-        run.run(answer)
-        if defined_at:
-            run.defined_at[function] = defined_at  # It is still the same definition.
+        question.settle()
 
 
 def _note_missing_libraries(work: Work) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from course_utils import Status
 from course_utils.lab.diagnosis import Diagnosis
 from course_utils.lab.diagnosis.results import RELATIONS, from_values
-from course_utils.lab.keys import Verdict
+from course_utils.lab.keys import Verdict, show
 from course_utils.lab.parts import Form, Malformed, Part, Precision
 from course_utils.lab.samples import Populations
 from course_utils.lab.values import Json, Opaque, decode
@@ -108,13 +108,16 @@ class AnswerKey:
             wrong = [name for name in reading.values if name not in right]
         sentences = [f"`{self._label(name)}` is not right." for name in wrong if name != WHOLE]
         sentences += reading.problems
+        yours = (f"your {self._label(name)}: {show(reading.values[name])}" for name in wrong)
+        details = "\n".join(yours) if quote else ""
         if solution and (mistake := self._mistake(reading, solution, set(wrong))):
             message = " ".join([*sentences, self.mistakes[mistake]])
-            return Verdict(Status.MISTAKE, message, mistake=mistake)
+            return Verdict(Status.MISTAKE, message, details, mistake)
         if solution and wrong == [WHOLE] and (slip := self._slip(reading, solution, quote)):
-            return Diagnosis(slip).applied_to(Verdict(Status.WRONG, ""))
+            return Diagnosis(slip).applied_to(Verdict(Status.WRONG, "", details))
         if wrong or sentences:
-            return Verdict(Status.WRONG, " ".join(sentences) or "That is not the expected answer.")
+            message = " ".join(sentences) or "That is not the expected answer."
+            return Verdict(Status.WRONG, message, details)
         return Verdict(Status.RIGHT if solution else Status.UNMARKED, "")
 
     def _mistake(self, reading: Reading, solution: Solution, wrong: set[str]) -> str:

@@ -171,10 +171,11 @@ class Key:
         for part in case.inputs[-1:]:
             rows += [(f".{name}", value) for name, value in _methods(decode(part)).items()]
         if not self.is_plot and not outcome.failure and self.problem(case, Outcome(outcome.value)):
-            rows += [("expected", case.answer), ("yours", outcome.value)]
+            rows += [("expected", case.answer)] if self.expects_equality else []
+            rows.append(("yours", outcome.value))
         width = max((len(name) for name, _ in rows), default=0)
         return "\n".join(
-            f"{name:>{width}}: " + _show(value).replace("\n", "\n" + " " * (width + 2))
+            f"{name:>{width}}: " + show(value).replace("\n", "\n" + " " * (width + 2))
             for name, value in rows
         )
 
@@ -183,7 +184,7 @@ def _methods(last_input: Any) -> dict[str, tuple[Any, ...]]:
     return last_input.inputs if isinstance(last_input, Methods) else {}
 
 
-def _show(value: Any) -> str:
+def show(value: Any) -> str:
     match value:
         case float():
             text = f"{value:.8g}"
@@ -195,11 +196,11 @@ def _show(value: Any) -> str:
         case pd.Series():
             text = value.to_string(max_rows=8, float_format="{:.6g}".format)
         case Fit(coefficients):
-            text = f"a fitted model with coefficients\n{_show(coefficients)}"
+            text = f"a fitted model with coefficients\n{show(coefficients)}"
         case Opaque(type_name):
             text = f"an object of type {type_name}"
         case list() | tuple() | frozenset():
-            parts = [_show(part) for part in list(value)[:25]]
+            parts = [show(part) for part in list(value)[:25]]
             parts = sorted(parts) if isinstance(value, frozenset) else parts
             text = "\nand\n".join(parts) if "\n" in "".join(parts) else f"[{', '.join(parts)}]"
         case _:

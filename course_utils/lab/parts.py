@@ -1,7 +1,7 @@
 """One part of an answer that is held in a variable: its form, and whether it is right.
 
-Students may type such an answer by hand, so it is read generously. No message quotes it, because
-in grading it comes from a kernel that has seen hidden inputs.
+Students may type such an answer by hand, so it is read generously. No message here quotes it,
+because in grading its kernel may have seen a hidden test.
 """
 
 import contextlib

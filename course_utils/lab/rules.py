@@ -99,7 +99,7 @@ class Standards:
             ("The average width", width, width - self.max_width, over(self.max_width)),
         ]
         missed = [
-            f"{name} is {value:,.2f}%, which is {gap:,.2f} points {standard}."
+            f"{name} is {value:,.2f}%, which is {gap:,.2f} percentage points {standard}."
             for name, value, gap, standard in standards
             if gap > tolerance.relative
         ]

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from course_utils.building.build import build
@@ -10,6 +11,7 @@ from course_utils.course.errors import CourseError
 from course_utils.gradebook.standings import shared_ids
 from course_utils.integrations.gradescope_run import _visibility
 from course_utils.lab import check, folder, my_data, samples
+from course_utils.lab.answers import AnswerKey
 from course_utils.study.workspace import Workspace
 from tests.edits import cell_of
 from tests.support import grade, make_course, mark_of, released, solved, submit
@@ -61,7 +63,8 @@ def marks(course):
         "second-guess": with_cell_below(work(9, steadier="steadier = 'A'"), "steadier = 'B'"),
         "direct": solved(course, LAB, **{"student-id": "data = my_data(10)"}),
         "copied": work(11, findings=f"data = my_data('A 17')\n{analysis}"),
-        "slipped": work(13, spread="spread = times['minutes'].var()", means="means = times"),
+        "slipped": work(13, spread="spread = times['minutes'].var()"),
+        "upstream": solved(course, LAB, spread="s = 1 / 0\nspread = 1", means="means = s"),
         "broken": work(12, spread="spread = times['time'].std()"),
     }
     for student, notebook in students.items():
@@ -93,9 +96,17 @@ def test_each_mistake_is_named_and_findings_earn_their_share(marks):
     assert marks["mistaken"].earned == 4
 
 
-def test_a_general_slip_is_named_without_quoting_the_answer(marks):
-    assert "the square of the right value" in mark_of(marks["slipped"], "spread").message
-    assert mark_of(marks["slipped"], "means").message == "That is not the expected answer."
+def test_a_general_slip_is_named_beside_the_students_own_value(marks):
+    mark = mark_of(marks["slipped"], "spread")
+    assert "the square of the right value" in mark.message
+    assert mark.details == "your spread: 46.7"
+
+
+def test_a_kernel_that_may_have_seen_a_hidden_test_is_not_quoted(course):
+    key = AnswerKey.from_json(load_lab(course, LAB).hidden["means"])
+    reading = key.read(pd.Series({"a secret": 1.0}))
+    assert "a secret" in repr(key.verdict(reading, key.solution))
+    assert "a secret" not in repr(key.verdict(reading, key.solution, quote=False))
 
 
 def test_two_guesses_earn_nothing(marks):
@@ -105,6 +116,7 @@ def test_two_guesses_earn_nothing(marks):
 
 def test_a_failing_cell_is_quoted(marks):
     assert "KeyError: 'time'" in mark_of(marks["broken"], "spread").message
+    assert "needs failed. ZeroDivisionError" in mark_of(marks["upstream"], "means").message
 
 
 def test_anothers_findings_do_not_fit_and_a_shared_id_is_reported(marks):

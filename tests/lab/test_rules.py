@@ -39,9 +39,9 @@ def test_logs_are_noticed_and_small_values_are_not_taken_for_them():
 def test_each_missed_standard_is_named_with_its_gap():
     table = {"guess": [880, 1120], "least": [400, 1010], "most": [1400, 1210]}
     assert STANDARDS(np.array([1000, 1000]), table, Tolerance()) == (
-        "The typical error is 12.00%, which is 2.00 points over the limit of 10%. "
-        "Coverage is 50.00%, which is 35.00 points short of the 85% required. "
-        "The average width is 60.00%, which is 5.00 points over the limit of 55%."
+        "The typical error is 12.00%, which is 2.00 percentage points over the limit of 10%. "
+        "Coverage is 50.00%, which is 35.00 percentage points short of the 85% required. "
+        "The average width is 60.00%, which is 5.00 percentage points over the limit of 55%."
     )
 
 

@@ -40,6 +40,22 @@ class JudgedFunction(Question):
     def reach(self) -> None:
         self.place = len(self.run.steps)
 
+    def settle(self) -> None:
+        """Say if a later cell has the last word. If none has, an answer may be waiting for one."""
+        run, function, answer = self.run, self.item.function, self.answer_cell
+        result = run.result(answer)
+        if result is None:
+            return
+        moment = run.steps.index(run.step_of[answer.id]) + 1
+        later_cells = set(run.steps[moment:]) & set(run.step_of.values())
+        defined_at = run.defined_at.get(function)
+        if defined_at and run.steps[defined_at - 1] in later_cells:
+            run.note(f"`{function}` was defined in a later cell, and that definition was graded.")
+        elif result.failure and result.failure.kind == "NameError":
+            run.run(answer)
+            if defined_at:
+                run.defined_at[function] = defined_at  # It is still the same definition.
+
     def mark(self) -> Mark:
         keys = self.work.keys[self.item.function]
         # Those that it calls may be stood in for, according to their own marks.

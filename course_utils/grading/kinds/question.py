@@ -63,6 +63,9 @@ class Question(ABC):
         """The run has come to the item's own code cell."""
         self.run.run(self.cell)
 
+    def settle(self) -> None:  # noqa: B027
+        """The whole notebook has run, and no function has been given hidden inputs yet."""
+
     @abstractmethod
     def mark(self) -> Mark:
         """The whole notebook has run, and the items above this one have their marks."""
@@ -80,13 +83,16 @@ class Question(ABC):
 
     def cause(self, cell: Cell, failure: Failure) -> str:
         """The real error behind a failure in `cell`, and where it is, for the instructor."""
-        if missing := re.match(r"name '(\w+)' is not defined", failure.message):
-            # The first cell that mentions the name and failed should have defined it.
-            for other in self.work.repaired.cells:
-                result = self.run.result(other)
-                if result and result.failure and re.search(rf"\b{missing[1]}\b", other.source):
-                    cell, failure = other, result.failure
-                    break
+        cell, failure = self.origin(cell, failure)
         line = f", at `{failure.line}`" if failure.line else ""
         message = failure.message.strip().partition("\n")[0]
         return f"cell {cell.grade_id or cell.id}{line}: {failure.kind}: {message}"
+
+    def origin(self, cell: Cell, failure: Failure) -> tuple[Cell, Failure]:
+        """A name is missing because the first cell that mentions it failed, if one did."""
+        if missing := re.match(r"name '(\w+)' is not defined", failure.message):
+            for other in self.work.repaired.cells:
+                result = self.run.result(other)
+                if result and result.failure and re.search(rf"\b{missing[1]}\b", other.source):
+                    return other, result.failure
+        return cell, failure

@@ -7,16 +7,21 @@ from course_utils.course.marks import Mark
 from course_utils.files import digest
 from course_utils.grading.kinds.question import NOT_STARTED, Question
 from course_utils.lab.answers import AnswerKey, Reading, Solution
+from course_utils.lab.calls import Failure
 from course_utils.lab.samples import ID_VARIABLE
 from course_utils.sandbox.watched import Stopped
 
 
 @dataclass(frozen=True)
 class Found:
-    """The variable at one moment, and the id by which the student had drawn their data."""
+    """The variable at one moment, and the id by which the student had drawn their data.
+
+    It may be quoted only if no hidden test has run in its kernel.
+    """
 
     reading: Reading
     seed: str = ""
+    may_quote: bool = False
 
 
 class JudgedVariable(Question):
@@ -25,11 +30,21 @@ class JudgedVariable(Question):
     def reach(self) -> None:
         self.found = self._read()
 
+    def settle(self) -> None:
+        """What is unfinished at the test may be finished further down."""
+        if not self.found.reading.problems:
+            return
+        later = self._read()
+        result = self.run.result(self.answer_cell)
+        if later.reading.problems and result and result.failure and not result.was_stopped:
+            self.run.run(self.answer_cell)  # It may have needed a cell below it.
+            later = self._read()
+        self.found = max(self.found, later, key=lambda found: len(found.reading.values))
+
     def mark(self) -> Mark:
-        found = self._fullest()
-        key, reading = self._key, found.reading
+        key, found, reading = self._key, self.found, self.found.reading
         solution = None if reading.is_blank else self._solution(found)
-        verdict = key.verdict(reading, solution, quote=False)
+        verdict = key.verdict(reading, solution, found.may_quote)
         credit = key.credit(reading, solution) if solution else 0
         mark = Mark(round(self.item.points * credit, 2), **vars(verdict))
         if key.populations and not reading.is_blank:
@@ -39,9 +54,7 @@ class JudgedVariable(Question):
         if verdict.status is Status.RIGHT:
             return mark
         if reading.problems and (failure := self.answer_failure()):
-            message = f"Your answer's cell failed. {failure.kind}: {failure.message}"
-            mark = replace(mark, status=Status.ERROR, message=message, details=failure.line)
-            return replace(mark, cause=self.cause(self.answer_cell, failure))
+            return self._failed(mark, failure)
         return NOT_STARTED if reading.is_blank else replace(mark, signature=_signature(reading))
 
     def context(self) -> str:
@@ -52,16 +65,19 @@ class JudgedVariable(Question):
     def _key(self) -> AnswerKey:
         return self.work.answer_keys[self.item.variable]
 
-    def _fullest(self) -> Found:
-        """What is unfinished at the test may be finished further down."""
-        if not self.found.reading.problems:
-            return self.found
-        later = self._read()
-        result = self.run.result(self.answer_cell)
-        if later.reading.problems and result and result.failure and not result.was_stopped:
-            self.run.run(self.answer_cell)  # It may have needed a cell below it.
-            later = self._read()
-        return max(self.found, later, key=lambda found: len(found.reading.values))
+    def _failed(self, mark: Mark, failure: Failure) -> Mark:
+        cell, _ = self.origin(self.answer_cell, failure)
+        shown = self.run.public_result(cell).failure or failure
+        which = (
+            "Your answer's cell" if cell == self.answer_cell else "A cell that your answer needs"
+        )
+        return replace(
+            mark,
+            status=Status.ERROR,
+            message=f"{which} failed. {shown.kind}: {shown.message}",
+            details=shown.line,
+            cause=self.cause(self.answer_cell, failure),
+        )
 
     def _read(self) -> Found:
         try:
@@ -70,7 +86,7 @@ class JudgedVariable(Question):
             return Found(Reading({}, [f"Reading `{self.item.variable}` {stopped}."]))
         if outcome.failure:
             return Found(Reading({}, [f"`{self.item.variable}` is too large to be the answer."]))
-        return Found(self._key.read(outcome.value), seed)
+        return Found(self._key.read(outcome.value), seed, self.run.public_steps == self.run.steps)
 
     def _solution(self, found: Found) -> Solution | None:
         key = self._key
