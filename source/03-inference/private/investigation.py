@@ -165,15 +165,27 @@ def treats_labels_as_amounts(trees: pd.DataFrame) -> Findings:
     return report(trees, trees[columns].to_numpy(float), NEW_TREE[columns].to_numpy(float)[0])
 
 
+def for_the_mean(trees: pd.DataFrame, level: float) -> Findings:
+    found = allowing_for(trees, [best_category(trees)], level)
+    row = np.append(1, predictors(NEW_TREE, [found["category"]]))
+    h = row @ reference.unscaled_covariance(predictors(trees, [found["category"]])) @ row
+    return found | {"harvest_range": rescaled(found["harvest_range"], np.sqrt(h / (1 + h)))}
+
+
 @findings.mistake(
     "Your range is for the mean harvest of all such trees. The farmer asks about one tree, which "
     "also has its own error."
 )
 def range_for_the_mean(trees: pd.DataFrame) -> Findings:
-    found = analysis(trees)
-    row = np.append(1, predictors(NEW_TREE, [found["category"]]))
-    h = row @ reference.unscaled_covariance(predictors(trees, [found["category"]])) @ row
-    return found | {"harvest_range": rescaled(found["harvest_range"], np.sqrt(h / (1 + h)))}
+    return for_the_mean(trees, level=0.9)
+
+
+@findings.mistake(
+    "Your range is for the mean harvest of all such trees, but the farmer asks about one tree. "
+    "Check its level too: the default is 95%."
+)
+def range_for_the_mean_at_the_default_level(trees: pd.DataFrame) -> Findings:
+    return for_the_mean(trees, level=0.95)
 
 
 @findings.mistake(
