@@ -170,6 +170,29 @@ def reports_the_main_effect(homes: pd.DataFrame) -> Findings:
 
 
 @findings.mistake(
+    "Your numbers are main effects, each of which holds where the other predictor in its product "
+    "is zero. And the ordinary standard error assumes equal variance. Make the company's house the "
+    "zero, and plot the residuals against `cold`."
+)
+def copies_the_table_of_coefficients(homes: pd.DataFrame) -> Findings:
+    model = best_model(homes)
+    model.slope_contrast = np.eye(len(model.b))[1]
+    copied = {"standard_error": model.ordinary_error(), "wood_minus_brick": float(model.b[3])}
+    return model.findings() | copied
+
+
+@findings.mistake(
+    "Your gap between wood and brick is the main effect of wood, which is the gap where `cold` is "
+    "zero. Are the two lines parallel in your model?"
+)
+def gap_on_a_warm_day(homes: pd.DataFrame) -> Findings:
+    model = best_model(homes)
+    if model.depends_on != "walls":
+        raise ValueError("The lines for wood and brick are parallel, so the gap is the same.")
+    return model.findings() | {"wood_minus_brick": float(model.b[3])}
+
+
+@findings.mistake(
     "Your slope is a product's coefficient, which is a difference between slopes. What must you "
     "combine it with to get a slope?"
 )
