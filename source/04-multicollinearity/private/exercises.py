@@ -363,7 +363,7 @@ drop_by_vif = Exercise(
     },
     draws=2,
     hints=[
-        "A VIF belongs to a column and its company. Drop one column and all the others change.",
+        "A column's VIF depends on the other columns. Drop one, and all the other VIFs change.",
         "You cannot know in advance how many rounds there will be, which suggests a `while` loop.",
         "Keep a list of the names still in. Compute the VIFs of just those columns. If the "
         "largest is above the threshold, remove its name and go round again; if not, return.",

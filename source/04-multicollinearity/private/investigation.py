@@ -101,7 +101,19 @@ def with_a_threshold_of_five(data: pd.DataFrame) -> dict[str, Any]:
 )
 def looks_only_at_pairs(data: pd.DataFrame) -> dict[str, Any]:
     r = data[FEATURES].corrwith(data["insulation"])
-    return analysis(data) | {"vif": float(1 / (1 - (r**2).max()))}
+    overlap = {name for name in FEATURES if abs(r[name]) > 0.8}
+    return analysis(data) | {"vif": float(1 / (1 - (r**2).max())), "overlap": overlap}
+
+
+@findings.mistake(
+    "Your VIFs come from regressions with no intercept, so columns look alike merely because they "
+    "are far from zero. Add the constant before you compute them."
+)
+def leaves_out_the_constant(data: pd.DataFrame) -> dict[str, Any]:
+    X = data[["insulation", *FEATURES]].to_numpy(float)
+    factors = np.diag(np.linalg.inv(X.T @ X)) * np.sum(X**2, axis=0)
+    overlap = {name for name, factor in zip(FEATURES, factors[1:], strict=True) if factor > 10}
+    return analysis(data) | {"vif": float(factors[0]), "overlap": overlap}
 
 
 @findings.mistake(
