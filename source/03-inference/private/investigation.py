@@ -101,7 +101,7 @@ findings = Investigation(
     hints=[
         "Plot harvest against water three times, with the points coloured by each category.",
         "Compare trees within a group, as you compared penguins within a species. Remember that "
-        "the groups' numbers are labels, not amounts.",
+        "the groups' numbers are labels, not amounts, so a formula needs `C(...)`.",
         "Fit water with the dummies of each category in turn, and keep the model whose dummies "
         "clearly differ from zero. Read the slope's interval and p-value from it. Then ask it for "
         "the kind of interval that suits one tree, at the level that the farmer wants.",
@@ -158,7 +158,7 @@ def pools_the_groups(trees: pd.DataFrame) -> Findings:
 
 @findings.mistake(
     "Your model treats the labels 1, 2 and 3 as amounts, so it forces group 2 to lie halfway "
-    "between the others. Count its coefficients: three groups need two dummies."
+    "between the others. Three groups need two dummies, which a formula makes with `C(...)`."
 )
 def treats_labels_as_amounts(trees: pd.DataFrame) -> Findings:
     columns = ["water", best_category(trees)]
