@@ -130,6 +130,14 @@ def one_mean_for_all(X: Array) -> Array:
     return (X - X.mean()) / X.std(axis=0, ddof=1)
 
 
+@z_scores.mistake(
+    "You used one mean and one SD for the whole array, which mixes the columns together. Each "
+    "column needs its own: look at `axis`."
+)
+def no_axis_at_all(X: Array) -> Array:
+    return (X - X.mean()) / X.std(ddof=1)
+
+
 error_cause = Choice(
     "B",
     wrong={
