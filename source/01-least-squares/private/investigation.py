@@ -80,8 +80,8 @@ findings = Investigation(
     rows=ROWS,
     options={"best_predictor": PREDICTORS},
     hints=[
-        "Plot the time against each predictor. Which band is the narrowest, and does any point "
-        "lie far from it?",
+        "Plot the time against each predictor. Which band is the narrowest? Look there for a "
+        "point that lies far from the rest, because a wide band can hide it.",
         "A wrong time shows as a large residual, and it should not shape your other answers. "
         "Slopes in different units cannot be compared, but the RSS of two lines can.",
         "Find the largest residual and drop that row. Compare the four single predictors by RSS. "
