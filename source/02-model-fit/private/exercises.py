@@ -395,8 +395,8 @@ fit_statistics = Exercise(
     },
     rule="labelled",
     hints=[
-        "Fit the model as the start of the lab did. Then use what each attribute means, not by "
-        "what its name suggests.",
+        "Fit the model as the start of the lab did. Then choose each attribute by what it "
+        "means, not by what its name suggests.",
         "Three of the five are attributes with no change. The other two are square roots of RSS "
         "over a divisor, and their divisors differ.",
         "Add the constant and fit. Read the two sums of squares and R². For the RMSE, share "

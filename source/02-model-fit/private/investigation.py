@@ -1,7 +1,7 @@
 """The investigation of 02-model-fit: whose predictions should a delivery company buy?
 
-One supplier is honest, one overfits, and one follows new deliveries closely but is always early or
-always late. Their names change places between populations, and so does the honest one's pattern.
+One supplier is honest, one overfits, and one follows new deliveries closely but is far too early or
+far too late. Their names change places between populations, and so does the honest one's pattern.
 """
 
 from collections.abc import Callable
@@ -50,7 +50,8 @@ def deliveries(rng: np.random.RandomState) -> pd.DataFrame:
         columns = {
             "given": given,
             "minutes": minutes,
-            honest: expected,
+            # A little early or late too, or its squared correlation would pass for its R².
+            honest: expected - 0.27 * shift,
             overfitted: minutes + 0.15 * wobble[0] if given else expected + 1.3 * wobble[0],
             shifted: expected + 0.55 * errors + 0.2 * wobble[1] + shift,
         }
@@ -70,7 +71,7 @@ def mean_absolute_error(y: pd.Series, y_hat: pd.Series) -> float:
 
 
 def pattern_of(y: pd.Series, y_hat: pd.Series) -> str:
-    residuals = y - y_hat
+    residuals = reference.deviations(y - y_hat)
     if abs(correlation(residuals, (y_hat - y_hat.mean()) ** 2)) > 0.55:
         return "bend"
     return "fan" if correlation(residuals.abs(), y_hat) > 0.3 else "none"
@@ -146,6 +147,15 @@ def judges_on_all_rows(data: pd.DataFrame) -> Findings:
 )
 def chooses_by_correlation(data: pd.DataFrame) -> Findings:
     return report(unseen(data), lambda y, y_hat: -correlation(y, y_hat))
+
+
+@findings.mistake(
+    "Your R² is the squared correlation. On a test set the two differ, because a correlation does "
+    "not notice predictions that are too high or too low on average. Use the sums of squares."
+)
+def reports_the_squared_correlation(data: pd.DataFrame) -> Findings:
+    found, rows = analysis(data), unseen(data)
+    return found | {"expected_r2": correlation(rows["minutes"], rows[found["supplier"]]) ** 2}
 
 
 @findings.mistake("Your RMSE is the MSE, whose unit is minutes squared. One step remains.")
