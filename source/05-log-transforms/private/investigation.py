@@ -107,7 +107,7 @@ findings = Investigation(
         "While the response stays the same, R² can tell you whether a predictor's log helps. It "
         "cannot choose between sales and their log: look for a bend or a fan.",
         "Find the best form of the predictors for sales, and again for the log of sales. Keep the "
-        "model with the even residuals. Predict both shops, and undo the log if there is one.",
+        "model with no bend or fan. Predict both shops, and undo the log if there is one.",
     ],
 )
 
