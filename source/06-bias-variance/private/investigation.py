@@ -48,7 +48,7 @@ def counts(rng: np.random.RandomState, degree: int, old_degree: int) -> pd.DataF
     quarter_hours[1:-1] += rng.randint(-1, 2, APRIL_ROWS - 2)
     hours = rng.permutation(quarter_hours) / 4
     # April's noise holds a false pattern, which only too high a degree can follow.
-    wave = rng.choice([-0.15, 0.15]) * np.cos((degree + 2) * np.pi * (hours - 6) / 16)
+    wave = rng.choice([-0.15, 0.15]) * np.cos((degree + 1) * np.pi * (hours - 6) / 16)
     april = month("April", hours, wave + rng.normal(rng.uniform(-0.06, 0.06), 0.07, APRIL_ROWS))
     hours = rng.randint(24, 89, MAY_ROWS).repeat(2) / 4
     may = month("May", hours, rng.normal(0, 0.11, len(hours)))
@@ -62,7 +62,7 @@ def is_clear_cut(table: pd.DataFrame, degree: int) -> bool:
     best = error(fit(april, degree), may)
     rivals = [error(fit(april, other), may) for other in DEGREES if other != degree]
     return (
-        min(*rivals, old_error(may)) > 1.27 * best
+        min(*rivals, old_error(may)) > 1.35 * best
         and error(fit(april, max(DEGREES)), april) < 0.8 * best
         and error(fit(may, degree), may) < 0.92 * best
         and not 1.25 < old_error(may) / old_error(april) < 2.2
@@ -120,7 +120,8 @@ findings = Investigation(
         "Plot hires against hour, with a colour for each month, and add the old forecasts. Which "
         "rows are the training set, and which can test a model?",
         "Each model has two errors: one on the rows that it was fitted to, and one on other rows. "
-        "Only one of them can choose a model. You need both to say why a model fails.",
+        "Only one of them can choose a model. You need both to say why a model fails. (With so few "
+        "April rows, a simple model's training error can be the larger of the two.)",
         "Fit each degree to April, and find its RMSE in each month. Do the same for the old "
         "forecasts. Only a model that overfits has a lower training error than yours.",
     ],
