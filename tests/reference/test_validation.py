@@ -6,8 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import (
+    GridSearchCV,
+    PredefinedSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -63,6 +68,22 @@ def test_the_folds_errors_and_their_summary_match_scikit_learn(rng):
     errors = reference.fold_errors(y, reference.cv_predictions(X, y, folds), folds)
     assert errors == pytest.approx(-scores)
     assert reference.cv_summary(errors) == pytest.approx((-scores.mean(), stats.sem(scores)))
+
+
+@given(generators)
+def test_the_one_standard_error_rule_agrees_with_a_grid_search(rng):
+    X, y = linear_data(rng, 12, 2)
+    penalties = np.logspace(3, -1, 3)
+    search = GridSearchCV(Ridge(), {"alpha": penalties}, scoring="neg_mean_squared_error", cv=2)
+    results = search.fit(X, y).cv_results_
+    # With two folds, the standard error equals the standard deviation that divides by K.
+    means, errors = -results["mean_test_score"], results["std_test_score"]
+    assert reference.one_se_rule(penalties, means, 0 * errors) == search.best_params_["alpha"]
+
+    chosen = reference.one_se_rule(penalties, means, errors)
+    limit = errors[search.best_index_] - search.best_score_
+    assert means[penalties == chosen] <= limit
+    assert (means[penalties > chosen] > limit).all()
 
 
 @given(generators)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils import reference
-from course_utils.exercises import Investigation
+from course_utils.exercises import Between, Investigation
 from course_utils.reference.arrays import Array
 
 BANDS = ["band_1", "band_2", "band_3", "band_4"]
@@ -40,7 +40,7 @@ def scans(rng: np.random.RandomState, penalty: float) -> pd.DataFrame:
     juice = np.arange(JUICES).repeat(2 * SCANS)
     scanned = rng.normal(readings[juice], 0.001).round(3)
     table = pd.DataFrame(scanned, columns=BANDS).assign(sugar=sugar[juice].round(1))
-    table.insert(0, "juice", juice + 1)
+    table.insert(0, "juice", juice)
     return table
 
 
@@ -71,7 +71,7 @@ def ridge(X: Array, y: Array, X_new: Array, penalty: float, ddof: int = 0) -> Ar
 
 
 def by_juice(data: pd.DataFrame) -> np.ndarray:
-    return data["juice"].to_numpy() - 1
+    return data["juice"].to_numpy()
 
 
 def by_row(data: pd.DataFrame) -> np.ndarray:
@@ -90,9 +90,10 @@ def cross_validate(data: pd.DataFrame, folds: np.ndarray, method: Method) -> tup
     return means, standard_errors
 
 
-def report(data: pd.DataFrame, folds: np.ndarray, method: Method) -> Findings:
+def report(data: pd.DataFrame, folds: np.ndarray, method: Method, margin: float = 1) -> Findings:
+    """The findings for the simplest model within `margin` standard errors of the lowest error."""
     means, standard_errors = cross_validate(data, folds, method)
-    penalty = reference.one_se_rule(PENALTIES, means, standard_errors)
+    penalty = reference.one_se_rule(PENALTIES, means, margin * standard_errors)
     [sugar] = method(data[BANDS].to_numpy(), data["sugar"].to_numpy(), NEW_SCAN, penalty)
     return {"penalty": penalty, "cv_error": means[PENALTIES.index(penalty)], "sugar": sugar}
 
@@ -121,33 +122,31 @@ def standardises_as_pandas_does(data: pd.DataFrame) -> Findings:
     return report(data, by_juice(data), lambda X, y, X_new, p: ridge(X, y, X_new, p, ddof=1))
 
 
-@findings.also_right
-def standardises_once(data: pd.DataFrame) -> Findings:
-    """A leak, but so small here that refusing it would fail some students and pass others."""
+def on_one_scale(data: pd.DataFrame, ddof: int) -> Method:
+    """A leak, but mostly so small that refusing it would fail some students and pass others."""
     readings = data[BANDS].to_numpy()
-    centre, spread = readings.mean(axis=0), readings.std(axis=0)
+    centre, spread = readings.mean(axis=0), readings.std(axis=0, ddof=ddof)
 
-    def on_one_scale(X: Array, y: Array, X_new: Array, penalty: float) -> Array:
+    def method(X: Array, y: Array, X_new: Array, penalty: float) -> Array:
         b = reference.fit_ridge((X - centre) / spread, y, penalty)
         return reference.predict_many((X_new - centre) / spread, b)
 
-    return report(data, by_juice(data), on_one_scale)
+    return method
+
+
+@findings.also_right
+def standardises_once(data: pd.DataFrame) -> Findings:
+    return report(data, by_juice(data), on_one_scale(data, ddof=0))
+
+
+@findings.also_right
+def standardises_once_as_pandas_does(data: pd.DataFrame) -> Findings:
+    return report(data, by_juice(data), on_one_scale(data, ddof=1))
 
 
 @findings.also_right
 def takes_the_lowest_error(data: pd.DataFrame) -> Findings:
-    means, _ = cross_validate(data, by_juice(data), ridge)
-    penalty = PENALTIES[means.argmin()]
-    [sugar] = ridge(data[BANDS].to_numpy(), data["sugar"].to_numpy(), NEW_SCAN, penalty)
-    return {"penalty": penalty, "cv_error": means.min(), "sugar": sugar}
-
-
-@findings.mistake(
-    "Your folds split the scans of one juice, so each held-out scan had near copies in the "
-    "training set. That is a leak. What will be new to the meter when it is used?"
-)
-def leaves_out_one_scan(data: pd.DataFrame) -> Findings:
-    return report(data, np.arange(len(data)), ridge)
+    return report(data, by_juice(data), ridge, margin=0)
 
 
 @findings.mistake(
@@ -174,3 +173,25 @@ def reports_the_training_error(data: pd.DataFrame) -> Findings:
 def reports_the_root(data: pd.DataFrame) -> Findings:
     found = analysis(data)
     return found | {"cv_error": np.sqrt(found["cv_error"])}
+
+
+SPLIT_JUICES = (
+    "Your folds seem to split the scans of one juice, so each held-out scan had near copies in the "
+    "training set. That is a leak. What will be new to the meter when it is used?"
+)
+
+
+def with_split_juices(data: pd.DataFrame, margin: float) -> Findings:
+    """Random folds give a range of errors. The mistakes above are exact, so they come first."""
+    found = report(data, by_row(data), ridge, margin)
+    return found | {"cv_error": Between(0.85 * found["cv_error"], 1.2 * found["cv_error"])}
+
+
+@findings.mistake(SPLIT_JUICES)
+def splits_the_juices(data: pd.DataFrame) -> Findings:
+    return with_split_juices(data, margin=1)
+
+
+@findings.mistake(SPLIT_JUICES)
+def splits_the_juices_and_takes_the_lowest_error(data: pd.DataFrame) -> Findings:
+    return with_split_juices(data, margin=0)
