@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.preprocessing import OneHotEncoder
 
 from course_utils import reference
 from course_utils.lab import load
@@ -18,6 +21,7 @@ def made_up_sales(rng, n):
 
 
 generators = st.integers(0, 10**6).map(np.random.default_rng)
+AMES = load("ames")
 FORMULA = "np.log(sale_price) ~ gr_liv_area + age"
 SALES = made_up_sales(np.random.default_rng(0), 12).assign(place=list("AB") * 6)
 
@@ -40,6 +44,44 @@ def test_out_of_fold_prices_match_scikit_learn(rng):
     X, y = sales[["gr_liv_area", "age"]], np.log(sales["sale_price"])
     logs = cross_val_predict(LinearRegression(), X, y, cv=PredefinedSplit(folds))
     assert list(reference.out_of_fold_prices(FORMULA, sales, folds)) == pytest.approx(np.exp(logs))
+
+
+@given(generators)
+def test_pooling_matches_scikit_learns_infrequent_categories(rng):
+    train, new = rng.choice(list("ABCDE"), 15), rng.choice(list("ABCDEF"), 8)
+    min_count = int(rng.integers(2, 5))
+    encoder = OneHotEncoder(min_frequency=min_count, handle_unknown="infrequent_if_exist")
+    decoded = encoder.fit(train[:, None]).inverse_transform(encoder.transform(new[:, None]))
+    expected = ["Other" if name in (None, "infrequent_sklearn") else name for name in decoded[:, 0]]
+    assert list(reference.pool_rare(new, train, min_count)) == expected
+
+
+@given(generators)
+def test_the_scope_and_the_features_match_a_formulas_design(rng):
+    houses, max_area = AMES.sample(30, random_state=rng), rng.integers(1500, 3000)
+    terms = (
+        "0 + np.log(gr_liv_area) + np.log(lot_area) + I(year_sold - year_built)"
+        " + I(full_bath + half_bath / 2)"
+    )
+    in_scope = houses.query(f"sale_condition == 'Normal' and gr_liv_area <= {max_area}")
+    features = reference.house_features(reference.market_sales(houses, max_area))
+    columns = features[["log_area", "log_lot", "age", "baths"]].to_numpy()
+    assert columns == pytest.approx(smf.ols(f"sale_price ~ {terms}", in_scope).exog)
+
+
+@given(generators)
+def test_the_ratio_study_matches_scipys_binned_statistics(rng):
+    sold_for, price = rng.uniform(100, 200, (2, 15))
+    place, low, high = rng.permutation(15) % 4, 0.8 * price, 1.2 * price
+    table = {"neighborhood": place, "sale_price": sold_for, "price": price}
+    study = reference.ratio_study(pd.DataFrame(table).assign(low=low, high=high))
+    for column, values, statistic in [
+        ("sales", price, "count"),
+        ("median_ratio", price / sold_for, "median"),
+        ("coverage", np.clip(sold_for, low, high) == sold_for, "mean"),
+    ]:
+        expected = stats.binned_statistic(place, values, statistic, bins=range(5)).statistic
+        assert list(study[column]) == pytest.approx(expected)
 
 
 def test_one_house_a_fold_agrees_with_the_leverage_shortcut():
@@ -76,7 +118,7 @@ def test_an_interval_includes_its_ends():
 
 
 def test_an_unseen_category_is_appraised_even_if_no_training_category_is_rare():
-    sales = reference.market_sales(load("ames"), 4000)
+    sales = reference.market_sales(AMES, 4000)
     train = sales[sales["neighborhood"].isin(["North_Ames", "Old_Town", "Edwards"])]
     new = sales[sales["neighborhood"] == "Veenker"].assign(overall_cond="Haunted")
     appraisals = reference.appraise(train, new)
