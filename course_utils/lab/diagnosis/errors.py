@@ -19,6 +19,9 @@ MEANINGS = {
     r"name '(mean|sqrt|log|exp|std|var|median|array|ones|zeros|inv|ln)' is not defined": (
         "Python itself has no `{0}`. Say which library or object it belongs to."
     ),
+    r"value (.+?) does not match any of the expected levels": (
+        "The new rows have the category {0}, which the fit never saw, so it has no coefficient."
+    ),
     r"PatsyError.*name '(\w+)' is not defined": (
         "The formula names `{0}`, which is not a column of the data. Print the formula: "
         "a name inside quotes is taken as it is written."
