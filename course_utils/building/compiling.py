@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import sys
+import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from course_utils.course.items import find_items
 from course_utils.exercises import Exercise, Investigation
 from course_utils.exercises.hidden import Declaration, read_test
 from course_utils.exercises.private import inside
-from course_utils.files import PACKAGE, digest
+from course_utils.files import PACKAGE, PRIVATE, digest
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell, Unreadable
@@ -44,7 +45,7 @@ def compile_lab(course: Course, name: str) -> Compiled:
                         keys = _keys(declarations[item.name], item, test, course.secret)
                     except Exception as error:
                         broken = f"{name}: the exercise {item.name} is broken: {error}"
-                        raise CourseError(broken) from error
+                        raise CourseError(broken + _private_line(error)) from error
                     practice[item.name], hidden[item.name] = map(dataclasses.asdict, keys)
         finally:
             modules = _forget_own_modules(sys.modules.keys() - loaded)
@@ -133,6 +134,12 @@ def _forget_own_modules(names: set[str]) -> list[Path]:
             files.append(Path(file).resolve())
             del sys.modules[name]
     return files
+
+
+def _private_line(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).parent.name == PRIVATE]
+    return f" ({PRIVATE}/{Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
 
 def _cause(error: Exception) -> str:

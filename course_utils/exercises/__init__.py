@@ -2,8 +2,8 @@
 
 from course_utils.exercises.exercise import AXES, Exercise, Inputs, Target, Then
 from course_utils.exercises.hidden import grade
-from course_utils.exercises.investigation import Between, Investigation
-from course_utils.exercises.variables import Choice, Value
+from course_utils.exercises.investigation import Investigation
+from course_utils.exercises.variables import Between, Choice, Value
 from course_utils.lab.rules import Standards
 
 __all__ = [

@@ -26,6 +26,9 @@ from course_utils.lab.values import Json, Methods, decode, encode
 
 AXES = BlankAxes()
 ATTEMPTS = 20
+BY_PREDICTIONS = ", or judge a model by its predictions, with `Then`"
+# Solvers stop early, so two right fits of one model differ by far more than rounding error.
+MODEL_TOLERANCE = 1e-3
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -154,12 +157,15 @@ class Exercise:
             raise Unsound(f"the reference {self.name} fails on {group!r}: {kind}: {cause}")
         else:
             expected = outcome["value"]
-        require_data(expected, f"the result of {self.name}")
+        require_data(expected, f"the result of {self.name}", BY_PREDICTIONS)
         if ["axes"] in inputs:
             require_readable(decode(expected), self.name)
         mistakes = {name: _run(mistake, inputs) for name, mistake in self.mistakes.items()}
         # Rounding error grows with the inputs, even where the right answer is zero.
-        return Case(group, inputs, expected, mistakes, floor=1e-12 * max(1, _largest(inputs)))
+        floor = 1e-12 * max(1, _largest(inputs))
+        if isinstance(drawn, Then):
+            floor += MODEL_TOLERANCE * _size_of_predictions(decode(expected))
+        return Case(group, inputs, expected, mistakes, floor)
 
 
 def _seeded(text: str) -> np.random.Generator:
@@ -181,6 +187,12 @@ def _run(mistake: Mistake, inputs: list[Json]) -> Json:
     if failure := Outcome.from_json(outcome).failure:
         return {"failure": [failure.kind, failure.gist, "", ""]}
     return outcome
+
+
+def _size_of_predictions(predictions: Any) -> float:
+    """Their range, as adding a constant to the response leaves a solver's error as it was."""
+    values = np.asarray(predictions)
+    return float(np.ptp(values) or np.abs(values).max()) if values.dtype.kind == "f" else 0
 
 
 def _largest(data: Json) -> float:

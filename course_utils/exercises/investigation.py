@@ -12,7 +12,12 @@ import numpy as np
 import pandas as pd
 
 from course_utils.exercises.soundness import Unsound, require_data
-from course_utils.exercises.variables import VariableQuestion, as_reading, require_sound
+from course_utils.exercises.variables import (
+    VariableQuestion,
+    as_reading,
+    encode_answer,
+    require_sound,
+)
 from course_utils.lab.answers import AnswerKey, Solution
 from course_utils.lab.parts import Part, Precision
 from course_utils.lab.samples import Populations
@@ -23,14 +28,6 @@ POPULATIONS = 40
 MOST_FOR_A_COPY = 0.5
 
 Analysis = Callable[[pd.DataFrame], Mapping[str, Any]]
-
-
-@dataclass(frozen=True)
-class Between:
-    """A finding for which any number from `low` to `high` is right."""
-
-    low: float
-    high: float
 
 
 @dataclass
@@ -110,14 +107,6 @@ def _findings(analysis: Analysis, data: pd.DataFrame) -> dict[str, Json]:
     found = analysis(data.copy())
     if not isinstance(found, Mapping) or not found:
         raise Unsound(f"{analysis.__name__} must return a dict of findings")
-    findings = {name: encode(_plain(value)) for name, value in found.items()}
+    findings = {name: encode_answer(value) for name, value in found.items()}
     require_data(["list", *findings.values()], f"a finding of {analysis.__name__}")
     return findings
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_plain, value))
-    if isinstance(value, Between):
-        return pd.Interval(float(value.low), float(value.high), closed="both")
-    return value

@@ -10,13 +10,12 @@ class Unsound(ValueError):
     """An exercise that could give a wrong mark or the wrong advice."""
 
 
-def require_data(encoded: Json, what: str) -> None:
+def require_data(encoded: Json, what: str, otherwise: str = "") -> None:
     """Only data can be sent to a student's kernel and back, and compared."""
     if type_name := next(opaque_types(encoded), None):
         raise Unsound(
             f"{what} holds an object of type {type_name}, which cannot be compared by value; "
-            "use numbers, text, dates or collections of them, or judge a model that a function "
-            "returns by its predictions, with `Then`"
+            f"use numbers, text, dates or collections of them{otherwise}"
         )
 
 

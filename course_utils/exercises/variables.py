@@ -11,8 +11,16 @@ from course_utils import Status
 from course_utils.exercises.exercise import Function, Mistake
 from course_utils.exercises.soundness import Unsound, require_data
 from course_utils.lab.answers import WHOLE, AnswerKey, Reading, Solution
-from course_utils.lab.parts import Part, Precision
+from course_utils.lab.parts import LETTERS, ROUNDING_ERROR, Part, Precision
 from course_utils.lab.values import Json, decode, encode
+
+
+@dataclass(frozen=True)
+class Between:
+    """An answer for which any number from `low` to `high` is right."""
+
+    low: float
+    high: float
 
 
 @dataclass(kw_only=True)
@@ -54,9 +62,18 @@ class Value(VariableQuestion):
     tolerance: float = 1e-6
 
     def key(self, name: str) -> AnswerKey:
-        right = [{WHOLE: encode(way())} for way in (self.reference, *self.other_ways)]
-        require_data(right[0][WHOLE], f"the value of {name}")
-        mistakes = {title: {WHOLE: encode(m.function())} for title, m in self.mistakes.items()}
+        right = [{WHOLE: encode_answer(way())} for way in (self.reference, *self.other_ways)]
+        require_data(value := right[0][WHOLE], f"the value of {name}")
+        if repr(value) != repr(encode_answer(self.reference())):
+            raise Unsound(f"{name} is different each time; give it a seed, or return a Between")
+        if isinstance(value, float) and 0 < abs(value) < ROUNDING_ERROR:
+            raise Unsound(
+                f"{name} is {value:.2g}, which could be a rounding error; "
+                "return 0 if it is one, and otherwise ask for its logarithm"
+            )
+        mistakes = {
+            title: {WHOLE: encode_answer(m.function())} for title, m in self.mistakes.items()
+        }
         parts = {WHOLE: Part.shaped_like(decode(right[0][WHOLE]), [])}
         solution = Solution(right, mistakes)
         precision = Precision(self.tolerance, digits=3)
@@ -85,11 +102,20 @@ class Choice(VariableQuestion):
         options = sorted(right | set(self.wrong))
         if len(options) < 2:
             raise Unsound(f"{name} needs at least two options")
+        options = LETTERS if {option.upper() for option in options} <= set(LETTERS) else options
         answer = self.right if is_single else frozenset(right)
         parts = {WHOLE: Part.shaped_like(answer, options)}
         solution = Solution([{WHOLE: encode(answer)}])
         advice = {**self.wrong, **self.missed}
         return AnswerKey(name, parts, Precision(0, 0), list(self.hints), advice, solution)
+
+
+def encode_answer(value: Any) -> Json:
+    if isinstance(value, tuple):
+        return ["tuple", *map(encode_answer, value)]
+    if isinstance(value, Between):
+        return encode(pd.Interval(float(value.low), float(value.high), closed="both"))
+    return encode(value)
 
 
 def as_reading(key: AnswerKey, way: dict[str, Json]) -> Reading:

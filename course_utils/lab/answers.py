@@ -130,7 +130,7 @@ class AnswerKey:
 
     def _slip(self, reading: Reading, solution: Solution, quote: bool) -> str | None:
         expected, given = decode(solution.right[0][WHOLE]), reading.values[WHOLE]
-        if self.parts[WHOLE].form not in (Form.NUMBER, Form.NUMBERS, Form.DATA):
+        if self.parts[WHOLE].form in (Form.TRUTH, Form.TEXT, Form.SET):
             return None
         slip = from_values([expected], [given]) or ""
         return slip if quote or slip.endswith(tuple(RELATIONS)) else None

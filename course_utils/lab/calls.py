@@ -117,7 +117,8 @@ def invoke(function: Callable[..., object], arguments: list[Any]) -> object:
     model = result = function(*arguments[:-1])
     if model is not None:
         for method, inputs in arguments[-1].inputs.items():
-            result = getattr(model, method)(*inputs)
+            result = getattr(model, method)
+            result = result(*inputs) if inputs or callable(result) else result
     return result
 
 

@@ -156,17 +156,29 @@ def _numbers_are_keys(expected: Labelled, actual: Labelled) -> bool:
     """Whole numbers are keys in a dict, and in an indexed Series that stands for one."""
     if isinstance(actual, dict):
         return True
-    is_indexed = list(actual.index) != list(range(len(actual)))
-    return isinstance(expected, dict) and are_numbers(expected) and is_indexed
+    if isinstance(expected, dict):
+        return are_numbers(expected) and _is_labelled(actual.index)
+    return _are_groups(expected.index, actual.index)
+
+
+def _are_groups(expected: pd.Index, actual: pd.Index) -> bool:
+    """Whole numbers under a name, as `groupby` and `crosstab` give, are labels like any other."""
+    return expected.name is not None and are_numbers(expected) and _is_labelled(actual)
+
+
+def _is_labelled(axis: pd.Index) -> bool:
+    return axis.name is not None or list(axis) != list(range(len(axis)))
 
 
 def _table_difference(expected: pd.DataFrame, actual: Any, tolerance: Tolerance) -> str | None:
     if not isinstance(actual, pd.DataFrame):
         return difference(expected.to_numpy(), actual, tolerance)
-    columns = positions(list(expected.columns), list(actual.columns))
+    rows, columns = (
+        positions(list(wanted), list(given), _are_groups(wanted, given))
+        for wanted, given in zip(expected.axes, actual.axes, strict=True)
+    )
     if columns is None:
         return f"The columns should be {listed(expected.columns)}."
-    rows = positions(list(expected.index), list(actual.index))
     if rows is None:
         return f"The rows should be labelled {listed(expected.index)}."
     if expected.shape != actual.shape:

@@ -81,6 +81,6 @@ def key_for(function: object, namespace: dict[str, object]) -> Key | AnswerKey:
         if name in known:
             return known[name]
     raise MissingChecks(
-        f"That is not an exercise in this lab's `{CHECKS_FILE}`. "
-        f"Pass a function itself, without calling it, or a name in quotes: {', '.join(known)}."
+        f"That is not an exercise in this lab's `{CHECKS_FILE}`. Pass one of these, just as it is "
+        f"written here: {', '.join(n if n in functions else repr(n) for n in known)}."
     )

@@ -32,7 +32,7 @@ def hint(function: Callable[..., object] | str) -> None:
         name = key.name if isinstance(key, Key) else f'"{key.name}"'
         Card("waiting", f"Still stuck? `solution({name})` shows a worked solution.").show()
     else:
-        Card("waiting", "There are no more hints for this exercise.").show()
+        Card("waiting", f"There are no {'more ' if shown else ''}hints for this exercise.").show()
 
 
 def solution(function: Callable[..., object] | str) -> None:

@@ -7,6 +7,7 @@ because in grading its kernel may have seen a hidden test.
 import contextlib
 import math
 import re
+import string
 from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Real
@@ -20,6 +21,9 @@ from course_utils.lab.compare import Tolerance, difference
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 COLLECTIONS = (list, tuple, frozenset, np.ndarray, pd.Series)
 MOST_DIGITS = 9
+ROUNDING_ERROR = 1e-9
+# A choice by letter takes any letter, so that its form does not show which ones were declared.
+LETTERS = list(string.ascii_uppercase)
 
 
 class Form(StrEnum):
@@ -28,7 +32,8 @@ class Form(StrEnum):
     TRUTH = "True or False"
     TEXT = "text in quotes"
     SET = "a list"
-    DATA = "an array, a Series or a DataFrame"
+    COLUMN = "a Series or a 1-D array"
+    TABLE = "a DataFrame or a 2-D array"
 
 
 class Malformed(ValueError):
@@ -47,11 +52,25 @@ class Precision:
         if isinstance(expected, pd.Interval):
             ends = (expected.left, expected.right)
             return given in expected or any(self.allows(end, given) for end in ends)
+        if expected == 0:
+            return abs(given) < ROUNDING_ERROR
         if isinstance(expected, int):
             return given == expected
         rounded = (float(f"{expected:.{n}g}") for n in range(self.digits, MOST_DIGITS))
-        is_close = math.isclose(given, expected, rel_tol=self.tolerance, abs_tol=1e-9)
+        is_close = math.isclose(given, expected, rel_tol=self.tolerance)
         return is_close or any(math.isclose(given, number) for number in rounded)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OrRounded(Tolerance):
+    """Each number in a table may be rounded too."""
+
+    precision: Precision
+
+    def allows(self, expected: np.ndarray, actual: np.ndarray) -> bool:
+        pairs = zip(expected.ravel().tolist(), actual.ravel().tolist(), strict=True)
+        rounded = (self.precision.allows(*pair) or all(map(math.isnan, pair)) for pair in pairs)
+        return super().allows(expected, actual) or all(rounded)
 
 
 @dataclass(frozen=True)
@@ -75,11 +94,15 @@ class Part:
                 return cls(Form.SET, options)
             case tuple() if all(isinstance(item, Real | pd.Interval) for item in expected):
                 return cls(Form.NUMBERS, size=len(expected))
-        return cls(Form.DATA)
+            case pd.DataFrame() | np.ndarray() if expected.ndim > 1:
+                return cls(Form.TABLE)
+        return cls(Form.COLUMN)
 
     @property
     def wanted(self) -> str:
         quoted = ", ".join(f'"{option}"' for option in self.options)
+        if self.options == LETTERS:
+            return "a list of letters in quotes" if self.form is Form.SET else "a letter in quotes"
         if self.options:
             return f"a list of any of {quoted}" if self.form is Form.SET else f"one of {quoted}"
         return f"{self.size} {self.form}" if self.size else self.form
@@ -100,7 +123,12 @@ class Part:
                         return self.option(text)
                 case Form.SET:
                     return frozenset(map(self.option, self._items(given)))
-                case Form.DATA if isinstance(given, (*COLLECTIONS, dict, pd.DataFrame)):
+                case Form.COLUMN if isinstance(given, pd.DataFrame):
+                    [(_, column)] = given.items()
+                    return column
+                case Form.COLUMN if isinstance(given, (*COLLECTIONS, dict)):
+                    return given
+                case Form.TABLE if np.ndim(given) > 1:
                     return given
         raise Malformed(f"should be {self.wanted}")
 
@@ -112,8 +140,9 @@ class Part:
                     return precision.allows(expected, given)
                 case Form.NUMBERS:
                     return all(map(precision.allows, expected, given))
-                case Form.DATA:
-                    return difference(expected, given, Tolerance(precision.tolerance)) is None
+                case Form.COLUMN | Form.TABLE:
+                    leeway = _OrRounded(precision.tolerance, precision=precision)
+                    return difference(expected, given, leeway) is None
             return bool(self.read(expected) == given)
         return False
 

@@ -99,7 +99,8 @@ class _Encoder:
                 return ["series", *each([value.name, _rows(value.index), _column(value)])]
             case pd.DataFrame():
                 columns = [_column(column) for _, column in value.items()]
-                return ["frame", *each([list(value.columns), _rows(value.index), *columns])]
+                names = value.columns if _names_groups(value.columns) else list(value.columns)
+                return ["frame", *each([names, _rows(value.index), *columns])]
             case pd.Categorical():
                 return ["categorical", *each([value.codes, value.categories, value.ordered])]
             case pd.Interval():
@@ -107,7 +108,7 @@ class _Encoder:
             case pd.MultiIndex():
                 levels = map(value.get_level_values, range(value.nlevels))
                 return ["levels", *each([list(value.names), *map(_column, levels)])]
-            case pd.Index() if isinstance(value.array, RICH_COLUMNS):
+            case pd.Index() if isinstance(value.array, RICH_COLUMNS) or _names_groups(value):
                 return ["index", *each([value.name, _column(value)])]
             case ExtensionArray() if isinstance(value, RICH_COLUMNS):
                 return ["column", *each(value)]
@@ -172,7 +173,12 @@ def _column(values: pd.Series | pd.Index) -> Any:
 
 
 def _rows(index: pd.Index) -> Any:
-    return index if isinstance(index, pd.MultiIndex) else _column(index)
+    return index if isinstance(index, pd.MultiIndex) or _names_groups(index) else _column(index)
+
+
+def _names_groups(index: pd.Index) -> bool:
+    """`groupby` names its index, which tells its whole numbers from row numbers."""
+    return index.name is not None and index.dtype.kind in "iu"
 
 
 def opaque_types(data: Json) -> Iterator[str]:

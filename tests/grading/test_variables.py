@@ -150,7 +150,8 @@ def test_check_confirms_only_the_form_where_points_are_at_stake(course, said):
     place = course.release / LAB
     assert said(place, "steadier", steadier="A") == said(place, "steadier", steadier="B")
     assert "has the right form" in said(place, "steadier", steadier="A")
-    assert 'should be one of "A", "B", "C"' in said(place, "steadier", steadier="D")
+    assert said(place, "steadier", steadier="D") == said(place, "steadier", steadier="B")
+    assert "should be a letter" in said(place, "steadier", steadier="the first")
     assert "is not started" in said(place, "spread", spread=...)
     assert "moves the mean" in said(place, "robust", robust="ABC")
     typo = {"cause": "kms", "slope": 1}
@@ -187,6 +188,9 @@ def test_a_sample_is_the_same_everywhere_and_for_ever(course, said):
         ),
         ("rows=30", "rows=40", "at least 80 rows"),
         ('TIMES["minutes"].std())', "object())", "cannot be compared"),
+        ('TIMES["minutes"].std())', "np.random.rand())", "different each time"),
+        ('TIMES["minutes"].std())', "3e-14)", "rounding error"),
+        ("rng.choice(", "rng.integers(", r"exercises.py, line \d+"),
     ],
 )
 def test_an_unsound_declaration_is_refused_with_its_reason(tmp_path, old, new, reason):

@@ -119,6 +119,8 @@ def test_a_model_and_a_class_are_judged_by_their_predictions():
         return LinearRegression().fit(X, y)
 
     assert verdict(fit, lambda X, y: Ridge(0).fit(X, y), fitted).status == "right"
+    assert verdict(fit, lambda X, y: Ridge(1e-4).fit(X, y), fitted).status == "right"
+    assert verdict(fit, fit, lambda rng: Then(fitted(rng)[:2], coef_=())).status == "right"
     assert "not fitted" in verdict(fit, lambda X, y: LinearRegression(), fitted).message
     with pytest.raises(Unsound, match="by its predictions"):
         verdict(fit, fit, lambda rng: fitted(rng)[:2])
