@@ -54,7 +54,7 @@ def report(data: pd.DataFrame, influential: set[str], threshold: float = 10) -> 
     factors = all_vifs(data)
     overlap = {name for name in FEATURES if factors[name] > threshold}
     return {
-        "vif": float(factors["insulation"]),
+        "insulation_vif": float(factors["insulation"]),
         "overlap": overlap,
         "confounder": max(influential, key=lambda name: factors[name]),
         "slope": slope_with(data, influential),
@@ -102,7 +102,7 @@ def with_a_threshold_of_five(data: pd.DataFrame) -> dict[str, Any]:
 def looks_only_at_pairs(data: pd.DataFrame) -> dict[str, Any]:
     r = data[FEATURES].corrwith(data["insulation"])
     overlap = {name for name in FEATURES if abs(r[name]) > 0.8}
-    return analysis(data) | {"vif": float(1 / (1 - (r**2).max())), "overlap": overlap}
+    return analysis(data) | {"insulation_vif": float(1 / (1 - (r**2).max())), "overlap": overlap}
 
 
 @findings.mistake(
@@ -113,7 +113,7 @@ def leaves_out_the_constant(data: pd.DataFrame) -> dict[str, Any]:
     X = data[["insulation", *FEATURES]].to_numpy(float)
     factors = np.diag(np.linalg.inv(X.T @ X)) * np.sum(X**2, axis=0)
     overlap = {name for name, factor in zip(FEATURES, factors[1:], strict=True) if factor > 10}
-    return analysis(data) | {"vif": float(factors[0]), "overlap": overlap}
+    return analysis(data) | {"insulation_vif": float(factors[0]), "overlap": overlap}
 
 
 @findings.mistake(
@@ -158,4 +158,4 @@ def takes_any_influence_for_confounding(data: pd.DataFrame) -> dict[str, Any]:
 def counts_the_response(data: pd.DataFrame) -> dict[str, Any]:
     factors = np.diag(np.linalg.inv(np.corrcoef(data[["insulation", "heating", *FEATURES]].T)))
     overlap = {name for name, factor in zip(FEATURES, factors[2:], strict=True) if factor > 5}
-    return analysis(data) | {"vif": float(factors[0]), "overlap": overlap}
+    return analysis(data) | {"insulation_vif": float(factors[0]), "overlap": overlap}
