@@ -127,7 +127,10 @@ def _number_difference(
     if tolerance.allows(expected, actual):
         return None
     if np.isnan(actual).sum() > np.isnan(expected).sum():
-        return "The result holds NaN (not a number). Look for 0 / 0 or a log of a negative."
+        return (
+            "The result holds NaN (not a number). Look for 0 / 0, a log of a negative, or row "
+            "labels that do not line up."
+        )
     if actual.any() and any(
         np.array_equal(actual, expected.round(places)) for places in range(1, 7)
     ):

@@ -64,13 +64,14 @@ def told(name, body):
     source = f"def {signature}:\n{indent(body.replace('; ', chr(10)), '    ')}\n"
     cell = f"<cell {next(CELLS)}>"
     linecache.cache[cell] = (len(source), None, source.splitlines(keepends=True), cell)
-    notebook = {"np": np, "pd": pd, "lesson_y": np.arange(7.0)}
+    notebook = {"np": np, "pd": pd, "lesson_y": np.arange(7.0), "lesson_table": np.ones((9, 9))}
     exec(compile(source, cell, "exec"), notebook)
     key = EXERCISES[signature].practice
     return diagnose(key, Attempt.of(key, notebook[name]).outcomes, notebook[name])
 
 
 ROOT = "return np.sqrt(total / (len(y) - 1))"
+STALE = "s, c = table.std(), [*table]; while s.max() > 0:;   c.remove(s.idxmin()); return c"
 NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     keep = c; return keep"
 
 
@@ -97,9 +98,15 @@ NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     kee
         ("widest", "s = table.std(); s.sort_values(); return s.index[0]", "throws", "s.sort"),
         ("spread", "return sum((y - p) ** 2) / len(y) - 1", "second slip", "sum("),
         ("spread", "y -= p; return np.sqrt(sum(y**2) / len(p))", "changed its input", ""),
-        ("inflation", "return (0 - 1) / (1 - r2)", "wrong way round", "(0 - 1) / (1 - r2)"),
+        ("inflation", "return (2 - 3) / (1 - r2)", "wrong way round", "(2 - 3) / (1 - r2)"),
         ("spread", "return np.std(y - lesson_y)", "elsewhere", "lesson_y"),
         ("widest", "return table.std().max()", "position or its label", "table.std().max"),
+        ("spread", "return np.ptp(y) + np.ptp(p) + lesson_table.sum()", "elsewhere", "lesson_t"),
+        ("spread", "return np.sqrt(sum((y - p) ** 2) / (5 - 1))", "typed in", "5"),
+        ("spread", "n = len(y) - 2; return np.sqrt(sum((y - p) ** 2) / (n - 1))", "belong", "len"),
+        ("spread", f"total = sum(e**2 for e in y - p if e > 0); {ROOT}", "leaves out", "e > 0"),
+        ("widest", STALE, "nothing in it changes", "s.max() > 0"),
+        ("widest", "for c in table:;   if table[c] > 0 and c:;     return c", "all of the", ""),
         ("dots", "ax.scatter(p, p - y); ax.axhline(0)", "plot up. It has the wrong sign", ""),
         ("dots", "ax.scatter(p, y - p); ax.axhline(1)", "wrong height", ""),
     ],

@@ -68,7 +68,9 @@ class _Examination:
             yield from self._read(habits.leftover_raise)
             return
         if failure and failure.kind == Endless.__name__:
-            yield from self._read(habits.discarded_result, habits.stuck_loop)
+            yield from self._read(
+                habits.discarded_result, habits.stale_condition, habits.stuck_loop
+            )
             return
 
         if not failure and not self.key.is_plot:
@@ -80,10 +82,11 @@ class _Examination:
 
         yield from self._read(habits.return_in_loop, habits.only_the_last_turn)
         yield from self._read(habits.overwritten_method, habits.quoted_parameter)
-        yield from self._read(habits.never_fitted, habits.own_randomness)
+        yield from self._read(habits.never_fitted, habits.own_randomness, habits.stale_condition)
         if failure and failure.kind in PLAIN_ERRORS:
             yield from self._from_outcomes()
         yield from self._changed_input()
+        yield from self._read(habits.notebook_table)
         yield from self._repair(other_edits)
         if not failure and not self.key.is_plot:
             yield from self._read(habits.ignored_parameter)

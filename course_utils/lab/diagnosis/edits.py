@@ -15,7 +15,8 @@ def telltale_edits(code: Code) -> Iterator[Edit]:
     yield from _alone_and_together(expression_edits.rounding(code))
     yield from _alone_and_together(expression_edits.borrowed_data(code))
     yield from line_edits.best_so_far(code)
-    yield from expression_edits.dotted_variables(code)
+    yield from _alone_and_together(expression_edits.dotted_variables(code))
+    yield from line_edits.typed_loops(code)
     yield from _alone_and_together(expression_edits.overlooked_results(code))
 
 
@@ -24,6 +25,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
     kinds: list[Callable[[Code], Iterable[Edit]]] = [
         line_edits.loops,
         line_edits.unpacking,
+        line_edits.needless_conditions,
         expression_edits.texts,
         expression_edits.overlooked_parameters,
         partial(expression_edits.rewrites, table=slips.SIMPLEST),
@@ -38,6 +40,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
         line_edits.looped_over,
         expression_edits.swapped_arguments,
         expression_edits.needless_calls,
+        expression_edits.needless_options,
         line_edits.needless_lines,
         expression_edits.wrong_variables,
         expression_edits.left_out_variables,

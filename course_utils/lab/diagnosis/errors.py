@@ -11,6 +11,10 @@ from course_utils.lab.calls import Failure
 SHAPES = "Print the `.shape` of each."
 NO_ONES = "If they differ by one, a column of ones is missing on one side, or is there twice."
 NOT_CALLED = "A function or method is used without calling it. It needs brackets, as in `y.mean()`."
+ONE_CONDITION = (
+    "A condition must be one True or False, but this gives one for every value. "
+    "Is it about all of the values, any of them, or each in turn?"
+)
 
 MEANINGS = {
     r"name '(math|np|pd|sm|smf|sns|plt|stats|scipy|numpy|pandas|itertools)' is not defined": (
@@ -39,6 +43,13 @@ MEANINGS = {
     r"'(builtin_function_or_method|method|function)' object is not subscriptable": (
         "A function or method is followed by square brackets. Calling it takes round ones."
     ),
+    r"operand.*'function'": (
+        "The name of a function is used as if it were a number. Did you mean a parameter, or the "
+        "result of calling it?"
+    ),
+    r"got estimator class|missing 1 required positional argument: 'self'": (
+        "A class is given where an object of that class is needed. It takes brackets to make one."
+    ),
     r"'(builtin_function_or_method|method|function)'|type (method|function) ": NOT_CALLED,
     r"'(?:numpy\.)?(int|float)\d*' object is not callable": (
         "A number is followed by brackets, as if it were a function. Is a `*` missing, is it an "
@@ -56,6 +67,7 @@ MEANINGS = {
     r"(rand_|ror_|bitwise_and|bitwise_or|for [&|]:)": (
         "`&` and `|` are worked out before comparisons, so each comparison needs its own brackets."
     ),
+    r"truth value of.*\n\s*(?:if|elif|while)\b": ONE_CONDITION,
     r"truth value of.*\n.*\b(and|or|not)\b": (
         "`{0}` works on one True or False, but here it is given a whole array of them. "
         "Arrays have their own operators for that."
@@ -66,10 +78,7 @@ MEANINGS = {
     r"truth value of.*\n.*[<>]=?[^<>&|]+[<>]": (
         "A chain such as `a < b < c` works only on single values, and these are whole columns."
     ),
-    r"truth value of": (
-        "A condition must be one True or False, but this is one for every value. "
-        "Reduce it to a single answer first."
-    ),
+    r"truth value of": ONE_CONDITION,
     r"'(OLS|WLS|GLM)' object has no attribute": "The model has been set up, but not yet fitted.",
     r"NotFittedError": "The model has been set up, but not yet fitted.",
     r"X has (\d+) features, but \w+ is expecting (\d+)": (
@@ -148,6 +157,7 @@ MEANINGS = {
     r"out.of.bounds|index out of range": (
         "A position is past the end. Positions run from 0 to one less than the length."
     ),
+    r"KeyError: '(\w+ ?\* ?\w+)'": "Nothing is labelled `{0}`. A fit names a product with a colon.",
     r"KeyError: .*\['(.*)'\] not found in axis": (
         "`drop` found no `{0}`. It looks among the rows unless told otherwise, a name in quotes is "
         "taken as written, and nothing can be dropped twice."
@@ -169,7 +179,8 @@ MEANINGS = {
         "Text can be joined only to text, and a list only to a list. This mixes them."
     ),
     r"unsupported operand.*'(list|tuple)'|multiply sequence|between instances of '(list|tuple)'": (
-        "This does arithmetic on a plain list or tuple. Only an array works entry by entry."
+        "A value here is a plain list or tuple of several things. Pick out the one that you need, "
+        "or make it an array if you need them all."
     ),
     r"ufunc .* not supported for the input types": (
         "This needs numbers, and is given something else. Is it a name, and not the values?"
@@ -180,10 +191,21 @@ MEANINGS = {
     r"'(?:numpy\.)?(int|float)\d*' (object is not (iterable|subscr)|has no len)|unsized object": (
         "A single number is treated as if it held several values."
     ),
-    r"values to unpack|cannot unpack": "The names left of `=` or `in` do not match the values.",
-    r"PatsyError": (
-        "The formula cannot be read against these data. Print it: it should be one piece of text, "
-        "made of the columns' own names."
+    r"values to unpack \(expected (\d+)": (
+        "This line takes exactly {0} values, and is given another number of them. Is that number "
+        "the same for every input?"
+    ),
+    r"cannot unpack": "The names left of `=` or `in` do not match the values.",
+    r"PatsyError: expected a noun": (
+        "The formula has a `+` or a `~` with no name after it. Print it for this input."
+    ),
+    r"PatsyError: (expected an operator|Unmatched|model is missing)": (
+        "The formula cannot be read. Print it: it should be the response, a `~`, and the columns' "
+        "own names with signs between them."
+    ),
+    r"PatsyError: Number of rows mismatch": (
+        "A name in the formula is not a column of the table, so a variable of another length was "
+        "used for it."
     ),
     r"x not in list": "`remove` is given something that is not in the list. Print both.",
     r"Must pass 2-d input. shape=\(\)": "A table is needed here. Has a method lost its brackets?",

@@ -17,12 +17,8 @@ RESHAPERS = {"concatenate", "concat", "stack", "insert", "drop"}
 # The calls whose option is often wrong or left out, with the values to try.
 OPTIONS = [
     ({"std", "var", "cov", "sem"}, "ddof", (0, 1), slips.DDOF),
-    (
-        SUMMARIES | RESHAPERS,
-        "axis",
-        (0, 1, None),
-        slips.AXIS,
-    ),
+    (SUMMARIES | RESHAPERS, "axis", (0, 1, None), slips.AXIS),
+    ({"corrcoef", "cov"}, "rowvar", (False,), "NumPy takes each row for a variable here."),
     ({"add_constant"}, "has_constant", ("add",), "This adds no ones if a column is constant."),
 ]
 
@@ -74,11 +70,14 @@ def borrowed_data(code: Code) -> Iterator[Edit]:
 
 
 def dotted_variables(code: Code) -> Iterator[Edit]:
-    for node in code.every(ast.Attribute):
-        if node.attr in code.unused and not hasattr(pd.DataFrame, node.attr):
-            message = f"After a dot, `{node.attr}` is taken as written, and not as your variable."
-            lookup = code.replace(node, f"{code.text(node.value)}[{node.attr}]")
-            yield Edit(message, node, [lookup])
+    for node in (n for n in code.every(ast.Attribute) if not hasattr(pd.DataFrame, n.attr)):
+        table = code.text(node.value)
+        if node.attr in code.unused:
+            message = "After a dot, a name is taken as written, and not as your variable."
+            yield Edit(message, node, [code.replace(node, f"{table}[{node.attr}]")], "variable")
+        elif isinstance(node.ctx, ast.Store):
+            message = "Assigning after a dot cannot make a new column. That takes square brackets."
+            yield Edit(message, node, [code.replace(node, f"{table}[{node.attr!r}]")], "column")
 
 
 def overlooked_results(code: Code) -> Iterator[Edit]:
@@ -181,13 +180,22 @@ def no_intercept(code: Code) -> Iterator[Edit]:
 
 
 def fixed_sizes(code: Code) -> Iterator[Edit]:
-    message = "This size is typed in, so it suits only some inputs. Take it from the input."
+    """A 2 is mostly a power, or one for each tail, so it counts only inside a call."""
+    sized = ("range", "arange", "ones", "zeros", "empty", "eye", "reshape")
+    inside = {n for call in code.every(ast.Call) if called(call) in sized for n in ast.walk(call)}
+    for node in code.every(ast.Constant):
+        if isinstance(node.value, int) and node.value > (1 if node in inside else 2):
+            for size in (f"{name}.shape[{axis}]" for name in code.parameters for axis in (0, 1)):
+                yield Edit(slips.TYPED_SIZE, node, [code.replace(node, size)], size)
+
+
+def needless_options(code: Code) -> Iterator[Edit]:
     for call in code.every(ast.Call):
-        if called(call) in ("range", "arange", "ones", "zeros", "empty", "eye", "reshape"):
-            for node in (part for argument in call.args for part in ast.walk(argument)):
-                if isinstance(node, ast.Constant) and node.value not in (0, 1):
-                    for size in (f"{n}.shape[{axis}]" for n in code.parameters for axis in (0, 1)):
-                        yield Edit(message, node, [code.replace(node, size)], size)
+        for keyword in call.keywords:
+            other = copy.copy(call)
+            other.keywords = [each for each in call.keywords if each is not keyword]
+            message = f"This setting of `{keyword.arg}` is not the one that is needed."
+            yield Edit(message, keyword, [code.replace(call, ast.unparse(other))], keyword.arg)
 
 
 def needless_calls(code: Code) -> Iterator[Edit]:

@@ -20,6 +20,7 @@ GIVE_A_COPY = {
 }
 # These change a list and give None, though NumPy's functions of the same names give a copy.
 GIVE_NONE = {"append", "extend", "insert", "remove", "sort", "reverse"}
+MOST_CONSTANTS = 30
 ROUNDED_CONSTANTS = (1.96, 1.645, 2.576, 0.69, 0.693, 2.718, 3.14)
 
 
@@ -38,6 +39,13 @@ def notebook_data(code: Code) -> Found:
     """A lesson may intend one of its variables to be used, but not in place of a parameter."""
     if code.ignored:
         for name in code.borrowed:
+            yield BORROWED.format(name.id), name
+
+
+def notebook_table(code: Code) -> Found:
+    """A lesson's constants are few, but its data have many rows."""
+    for name in code.borrowed:
+        if getattr(code.outside(name), "size", 0) > MOST_CONSTANTS:
             yield BORROWED.format(name.id), name
 
 
@@ -98,16 +106,29 @@ def overwritten_method(code: Code) -> Found:
             yield f"This assigns to `{node.attr}` with `=`. A method has to be called.", node
 
 
-def stuck_loop(code: Code) -> Found:
+def stale_condition(code: Code) -> Found:
+    """Such a loop ends only by an error, which would be blamed on whatever line raised it."""
     for loop in code.every(ast.While):
         tested = set(names(loop.test, ast.Load)) & set(code.variables)
-        body = ast.Module(loop.body, [])
-        may_change = any(isinstance(node, ast.Expr | ast.Break) for node in ast.walk(body))
-        if tested and not may_change and not tested & set(names(body, ast.Store)):
-            yield "This loop never ends: nothing in it changes what its condition tests.", loop.test
-        else:
-            message = "This loop never ends. On some turn nothing changes, and nothing leaves it."
-            yield message, loop.test
+        inside = [node for line in loop.body for node in ast.walk(line)]
+        changed = {
+            name
+            for node in inside
+            if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+            for name in re.findall(r"^\w+", code.text(node))
+        }
+        changed |= {code.text(node).partition(".")[0] for node in inside if _may_change(node)}
+        may_leave = any(isinstance(node, ast.Break | ast.Return) for node in inside)
+        if tested and not may_leave and not tested & changed:
+            yield "This loop cannot end: nothing in it changes what its condition tests.", loop.test
+
+
+def stuck_loop(code: Code) -> Found:
+    for loop in code.every(ast.While):
+        yield (
+            "This loop never ends. On some turn nothing changes, and nothing leaves it.",
+            loop.test,
+        )
 
 
 def quoted_parameter(code: Code) -> Found:
@@ -146,6 +167,10 @@ def ignored_parameter(code: Code) -> Found:
 
 def _is_numpy(code: Code, call: ast.AST) -> bool:
     return isinstance(call, ast.Call) and code.text(call.func).startswith(("np.", "numpy."))
+
+
+def _may_change(call: ast.AST) -> bool:
+    return called(call) in {*GIVE_NONE, "pop", "add", "discard", "update"} or _is_in_place(call)
 
 
 def _is_in_place(call: ast.AST) -> bool:

@@ -90,21 +90,32 @@ def lost_originals(code: Code) -> Iterator[Edit]:
                             yield Edit(message, line, changes, use.lineno)
 
 
+def typed_loops(code: Code) -> Iterator[Edit]:
+    message = "This loop runs over values that are typed in, whatever the input."
+    for loop in code.every(ast.For, ast.comprehension):
+        match loop.iter:
+            case ast.Call(ast.Name("range"), [*_, ast.Constant()]) | ast.List([ast.Constant(), *_]):
+                for parameter in code.parameters:
+                    yield from _looping_over(code, loop.iter, parameter, message)
+
+
 def looped_over(code: Code) -> Iterator[Edit]:
-    for over in (loop.iter for loop in code.every(ast.For, ast.comprehension)):
-        match over:
-            case ast.Call(ast.Name("range"), [*_, ast.Constant()]):
-                message = "This loop takes a fixed number of turns, whatever the input."
-                subjects = code.parameters
-            case ast.List([ast.Constant(), *_]):
-                message = "This loop runs over values that are typed in, whatever the input."
-                subjects = code.parameters
-            case _:
-                message = "This loop runs over the wrong things. Print what it takes on each turn."
-                subjects = [code.text(over)]
-        for subject in subjects:
-            for way in ("_np.unique({})", "range(len({}))"):
-                yield Edit(message, over, [code.replace(over, way.format(subject))])
+    message = "This loop runs over the wrong things. Print what it takes on each turn."
+    for loop in code.every(ast.For, ast.comprehension):
+        yield from _looping_over(code, loop.iter, code.text(loop.iter), message)
+
+
+def _looping_over(code: Code, over: ast.expr, subject: str, message: str) -> Iterator[Edit]:
+    for way in ("_np.unique({})", "range(len({}))"):
+        yield Edit(message, over, [code.replace(over, way.format(subject))])
+
+
+def needless_conditions(code: Code) -> Iterator[Edit]:
+    """Many other edits would repair these too, by making the condition always hold."""
+    message = "This condition leaves out values that are needed."
+    tests = [branch.test for branch in code.every(ast.If) if not branch.orelse]
+    for test in tests + [test for loop in code.every(ast.comprehension) for test in loop.ifs]:
+        yield Edit(message, test, [code.replace(test, "True")])
 
 
 def needless_lines(code: Code) -> Iterator[Edit]:

@@ -35,9 +35,9 @@ def _fits(pattern: Any, node: Any, parts: dict[str, Any]) -> bool:
     if isinstance(pattern, ast.Name) and pattern.id in WILDCARDS:
         parts[pattern.id] = node
         return isinstance(node, WILDCARDS[pattern.id])
-    if type(pattern) is not type(node):
-        return False
     if isinstance(pattern, ast.AST):
+        if type(pattern) is not type(node):
+            return False
         fields = pattern._fields
         return all(_fits(getattr(pattern, name), getattr(node, name), parts) for name in fields)
     if isinstance(pattern, list):

@@ -142,6 +142,9 @@ def _total(value: Any) -> str:
 
 
 def _with_ones(X: Any) -> Any:
+    # A second column of ones would move every coefficient along, and so hide a wrong position.
+    if len(X) > 1 and (np.asarray(X) == 1).all(axis=0).any():
+        raise ValueError("it has them already")
     if isinstance(X, pd.DataFrame):
         return X.assign(const=1.0)[["const", *X.columns]]
     return np.insert(X, 0, 1, axis=X.ndim - 1)

@@ -20,9 +20,10 @@ NO_ABS = "This keeps its sign, where only its size should count."
 NO_ROOT = "A square root is missing here."
 AXIS = "This works along the wrong axis. Is it meant for each column, each row or everything?"
 DDOF = "This divides by the wrong count, n or n − 1. NumPy and pandas differ in which they use."
+TYPED_SIZE = "This size is typed in, so it suits only some inputs. Take it from the input."
 
 # Other edits often turn a wrong answer into a declared mistake by chance.
-OFTEN_ONE_OF_TWO = {BRACKETS, NO_ONES, OFF_BY_ONE, NO_ABS, NO_ROOT, AXIS, DDOF}
+OFTEN_ONE_OF_TWO = {BRACKETS, NO_ONES, OFF_BY_ONE, NO_ABS, NO_ROOT, AXIS, DDOF, TYPED_SIZE}
 
 # Nobody writes these on purpose.
 TELLTALE: Slips = {
@@ -38,6 +39,9 @@ TELLTALE: Slips = {
 # Other edits can make up for these by chance, and would then point at the wrong place.
 SIMPLEST: Slips = {
     OFF_BY_ONE: ["A + 1 -> A", "A - 1 -> A", "A > 1 -> A > 0", "A.shape[K] -> A.shape[K] - 1"],
+    "`add_constant` takes a 1-D array for a column, and this one is a single row.": [
+        "F.add_constant(A) -> _np.append(1, A)",
+    ],
     "The absolute value throws away signs that are needed.": [
         "abs(A) -> A",
         "F.abs(A) -> A",
@@ -71,6 +75,11 @@ LIKELY: Slips = {
         "A.shape[K] -> A.shape[1 - K]",
         "A.size -> len(A)",
         "A.shape -> len(A)",
+    ],
+    # Before brackets, since moving one can cancel a term: `len(y) - 2` to `len(y - 2)`.
+    "This has a term or a factor that does not belong in the formula.": [
+        *(f"A {sign} B -> A" for sign in "+-*/"),
+        *(f"A {sign} B -> B" for sign in "+-*"),
     ],
     BRACKETS: [
         *(f"A {a} B {b} C -> A {a} (B {b} C)" for a in "*/-" for b in "+-"),
@@ -131,10 +140,6 @@ LIKELY: Slips = {
         "A + B -> A - B",
         "A - B -> A + B",
         "-A -> A",
-    ],
-    "This has a term or a factor that does not belong in the formula.": [
-        *(f"A {sign} B -> A" for sign in "+-*/"),
-        *(f"A {sign} B -> B" for sign in "+-*"),
     ],
     "This is the wrong operation. Compare it with the formula.": [
         "A * B -> A / B",

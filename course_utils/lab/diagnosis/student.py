@@ -108,9 +108,10 @@ class Code:
 
     @cached_property
     def borrowed(self) -> list[ast.Name]:
-        """The uses of the notebook's own data."""
+        """The uses of the notebook's own data and fitted models."""
         data = np.ndarray | pd.Series | pd.DataFrame | Number
-        return [name for name in self.every(ast.Name) if isinstance(self.outside(name), data)]
+        uses = ((name, self.outside(name)) for name in self.every(ast.Name))
+        return [name for name, value in uses if isinstance(value, data) or _is_fit(value)]
 
     def outside(self, name: ast.Name) -> object:
         """What a name stands for in the notebook, unless it is the function's own."""
@@ -170,6 +171,10 @@ class Code:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(map(len, self.source.splitlines(keepends=True)))]
+
+
+def _is_fit(value: object) -> bool:
+    return type(value).__name__.endswith("ResultsWrapper")
 
 
 def names(tree: ast.AST, context: type[ast.expr_context]) -> list[str]:
