@@ -169,7 +169,8 @@ class Key:
             (name, value) for name, value in inputs if not isinstance(value, BlankAxes | Methods)
         ]
         for part in case.inputs[-1:]:
-            rows += [(f".{name}", value) for name, value in _methods(decode(part)).items()]
+            for name, values in _methods(decode(part)).items():
+                rows.append((f".{name}", values[0] if len(values) == 1 else values))
         if not self.is_plot and not outcome.failure and self.problem(case, Outcome(outcome.value)):
             rows += [("expected", case.answer)] if self.expects_equality else []
             rows.append(("yours", outcome.value))

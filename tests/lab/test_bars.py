@@ -7,6 +7,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from sklearn.linear_model import LinearRegression, Ridge
 
+from course_utils import Status
 from course_utils.exercises import AXES, Exercise, Then
 from course_utils.exercises.soundness import Unsound
 from course_utils.lab.drawings import read_axes, redraw
@@ -124,3 +125,44 @@ def test_a_model_and_a_class_are_judged_by_their_predictions():
     assert "not fitted" in verdict(fit, lambda X, y: LinearRegression(), fitted).message
     with pytest.raises(Unsound, match="by its predictions"):
         verdict(fit, fit, lambda rng: fitted(rng)[:2])
+
+
+class Unstarted:
+    def fit(self, X, y):
+        raise NotImplementedError()
+
+    def predict(self, X):
+        raise NotImplementedError()
+
+
+class UnstartedFromTheTop(Unstarted):
+    def __init__(self):
+        raise NotImplementedError()
+
+
+class WaitsForAHelper(Line):
+    def predict(self, X):
+        return self.helper()
+
+    def helper(self):
+        raise NotImplementedError()
+
+
+def fit_then_predict(rng):
+    return Then((), fit=(np.array([[1.0], [2]]), np.array([3.0, 5])), predict=(np.array([[7.0]]),))
+
+
+@pytest.mark.parametrize("stub", [Unstarted, UnstartedFromTheTop])
+def test_a_class_of_stubs_is_not_started(stub):
+    assert verdict(Line, stub, fit_then_predict).status is Status.NOT_STARTED
+
+
+def test_a_class_that_calls_a_stub_is_told_which():
+    assert "calls `helper`" in verdict(Line, WaitsForAHelper, fit_then_predict).message
+
+
+def test_the_inputs_of_each_method_are_shown():
+    details = verdict(Line, Ridge, fit_then_predict).details
+    assert " ".join(details.split()).startswith(
+        ".fit: [[1], [2]] and [3, 5] .predict: [[7]] expected: [15]"
+    )
