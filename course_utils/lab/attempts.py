@@ -27,24 +27,26 @@ class Printout(io.StringIO):
 
 @dataclass(frozen=True)
 class Attempt:
-    """The outcome of each of the key's cases, and what the function printed meanwhile."""
+    """The outcome of each of the key's cases, and what the function printed and drew meanwhile."""
 
     key: Key
     outcomes: list[Outcome]
     printouts: list[str]
+    figures: list[list[Any]]
 
     @classmethod
     def of(cls, key: Key, function: Callable[..., object]) -> Self:
         outcomes, printouts = [], [Printout() for _ in key.cases]
+        figures: list[list[Any]] = [[] for _ in key.cases]
         try:
-            for case, printout in zip(key.cases, printouts, strict=True):
-                reply = within_time(call, function, case.inputs, out=printout)
+            for case, printout, drawn in zip(key.cases, printouts, figures, strict=True):
+                reply = within_time(call, function, case.inputs, out=printout, figures=drawn)
                 outcomes.append(Outcome.from_json(reply))
         except Endless as endless:
             kind, _, name, line = describe(endless)
             stopped = Outcome(failure=Failure(kind, TOO_LONG, name, line))
             outcomes += [stopped] * (len(key.cases) - len(outcomes))
-        return cls(key, outcomes, [printout.getvalue() for printout in printouts])
+        return cls(key, outcomes, [printout.getvalue() for printout in printouts], figures)
 
     @property
     def shown(self) -> int:

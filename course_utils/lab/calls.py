@@ -15,6 +15,7 @@ from typing import Any, Self, TextIO
 from unittest import mock
 
 import matplotlib.pyplot as plt
+from matplotlib.ticker import AutoLocator
 
 from course_utils.lab.drawings import BlankAxes, read_axes
 from course_utils.lab.figures import png
@@ -24,6 +25,8 @@ LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     str(Path(__file__).parent),
 )
+# Fixed, since a layout engine draws the whole figure once more to measure it.
+MARGINS = {"left": 0.16, "right": 0.96, "bottom": 0.16, "top": 0.9, "wspace": 0.3}
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,14 @@ def call(
     inputs: list[Json],
     picture: bool = False,
     out: TextIO | None = None,
+    figures: list[Any] | None = None,
 ) -> Json:
     """Call `function` on a fresh copy of the encoded `inputs`. Only `out` gets its prints.
 
-    A function that takes Axes is judged by what it draws. `picture` adds that as a PNG.
+    A function that takes Axes is judged by what it draws. `picture` adds that as a PNG, and
+    `figures` gets the figure itself.
     """
+    figures = [] if figures is None else figures
     arguments = [decode(value) for value in inputs]
     data = {i: value for i, value in enumerate(arguments) if not isinstance(value, BlankAxes)}
     before = {i: json.dumps(encode(value)) for i, value in data.items()}
@@ -101,7 +107,9 @@ def call(
             if len(data) < len(arguments):
                 # The machine that grades may have no LaTeX.
                 with plt.rc_context({"text.usetex": False}):
-                    outcome = _draw(function, arguments, picture)
+                    outcome = _draw(function, arguments, figures)
+                    if picture and figures:
+                        outcome["picture"] = as_picture(figures[-1])
             else:
                 outcome = {"value": encode(invoke(function, arguments))}
         changed = (i for i, value in data.items() if json.dumps(encode(value)) != before[i])
@@ -122,11 +130,15 @@ def invoke(function: Callable[..., object], arguments: list[Any]) -> object:
     return result
 
 
-def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) -> Json:
+def _draw(function: Callable[..., object], arguments: list[Any], kept: list[Any]) -> Json:
     earlier = set(plt.get_fignums())
     count = sum(isinstance(value, BlankAxes) for value in arguments)
     # Made through pyplot, so that `plt.scatter` and seaborn's defaults land on them too.
-    figure, panels = plt.subplots(1, count, squeeze=False, figsize=(4.5 * count, 3.4))
+    figure, panels = plt.subplots(
+        1, count, squeeze=False, figsize=(4.5 * count, 3.4), layout="none", gridspec_kw=MARGINS
+    )
+    # seaborn would render it, only to see whether labels overlap.
+    figure.set_visible(False)
     blank = iter(panels.flat)
     try:
         with (
@@ -147,14 +159,27 @@ def _draw(function: Callable[..., object], arguments: list[Any], picture: bool) 
         has_guessed = guess_axes.called and not choose_axes.called
         if has_guessed or show.called or any(ax not in panels for ax in drawn):
             outcome["strayed"] = True
-        if picture and drawn:
-            # A label or a backend that cannot be rendered here costs the picture, not the mark.
-            with contextlib.suppress(Exception):
-                outcome["picture"] = base64.b64encode(png(drawn[0].figure, dpi=80)).decode()
+        kept.extend(ax.figure for ax in drawn[:1])
         return outcome
     finally:
         for number in set(plt.get_fignums()) - earlier:
             plt.close(number)
+
+
+def as_picture(figure: Any) -> str:
+    """A PNG in base 64. Ticks take most of the time to render, so it has few."""
+    # A label or a backend that cannot be rendered here costs the picture, not the mark.
+    with contextlib.suppress(Exception), silenced():
+        figure.set_visible(True)
+        for ax in figure.axes:
+            ax.minorticks_off()
+            for axis in (ax.xaxis, ax.yaxis):
+                if axis.get_scale() == "log":
+                    axis.set_major_formatter("{x:g}")
+                elif isinstance(ticks := axis.get_major_locator(), AutoLocator):
+                    ticks.set_params(nbins=4)
+        return base64.b64encode(png(figure, dpi=80)).decode()
+    return ""
 
 
 def describe(error: BaseException) -> list[str]:

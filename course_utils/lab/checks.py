@@ -11,7 +11,7 @@ from course_utils import Status
 from course_utils.lab import folder, notebook
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.attempts import Attempt
-from course_utils.lab.calls import call
+from course_utils.lab.calls import as_picture
 from course_utils.lab.cards import Card
 from course_utils.lab.diagnosis import diagnose
 from course_utils.lab.keys import Key, Verdict
@@ -168,9 +168,8 @@ def _card(checked: Checked, namespace: dict[str, Any]) -> Card:
         card = replace(card, details=f"{card.details}\n\nIt printed:\n{printed}".lstrip("\n"))
     if card.tone != "bad":
         return card
-    if attempt.key.is_plot and not attempt.outcomes[attempt.shown].failure:
-        drawn = call(checked.answer, attempt.case.inputs, picture=True)
-        card = replace(card, picture=drawn.get("picture", ""))
+    for figure in attempt.figures[attempt.shown]:
+        card = replace(card, picture=as_picture(figure))
     footer = (
         "To try this input yourself: `from course_utils.lab import failing_input`, "
         f"then `case = failing_input({name})`."

@@ -8,6 +8,7 @@ from course_utils.lab.bars import are_among, bars_difference
 from course_utils.lab.drawings import Drawing
 
 CLOSE = 1e-6
+SIDES = ("horizontal", "vertical")
 
 
 def drawings_difference(expected: list[Drawing], actual: Any) -> str | None:
@@ -38,7 +39,10 @@ def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
         return "A line is missing or in the wrong place."
     if expected.grid is not None and (problem := _heat_map_difference(expected, actual)):
         return problem
-    sides = zip(("horizontal", "vertical"), expected.axis_labels, actual.axis_labels, strict=True)
+    for side, must_be_logged, is_logged in zip(SIDES, expected.logged, actual.logged, strict=True):
+        if must_be_logged and not is_logged:
+            return f"The {side} axis should have a logarithmic scale."
+    sides = zip(SIDES, expected.axis_labels, actual.axis_labels, strict=True)
     for side, wanted, label in sides:
         if wanted and not label.strip():
             return f"The {side} axis has no label."

@@ -42,6 +42,7 @@ class Drawing:
     error_bars: list[Bar] = field(default_factory=list)
     stretches: list[Bar] = field(default_factory=list)
     unread: str = ""
+    logged: tuple[bool, ...] = (False, False)
 
     def __post_init__(self) -> None:
         for bars in (self.bars, self.error_bars, self.stretches):
@@ -87,7 +88,7 @@ def read_axes(ax: Axes) -> Drawing:
             [label.get_text() for label in ax.get_yticklabels()],
         )
     labels = (ax.get_xlabel(), ax.get_ylabel())
-    unlogged = (np.where(logged, np.exp(line * logged), line) for line in lines)
+    unlogged = (_unlogged(line, logged) for line in lines)
     return Drawing(
         np.concatenate(points),
         lines,
@@ -99,7 +100,12 @@ def read_axes(ax: Axes) -> Drawing:
         as_error_bars(ax, [part for stem in stems for part in stem.get_segments()]),
         as_error_bars(ax, [line for line in unlogged if len(line) <= FEW_VERTICES]),
         _unread(ax),
+        tuple(logged.tolist()),
     )
+
+
+def _unlogged(xy: np.ndarray, logged: ArrayLike) -> np.ndarray:
+    return np.where(logged, np.exp(xy * logged), xy)
 
 
 def _unread(ax: Axes) -> str:
@@ -117,9 +123,12 @@ def redraw(drawing: Drawing, ax: Axes) -> None:
     for axis, labels in zip((ax.xaxis, ax.yaxis), drawing.tick_labels or (), strict=False):
         axis.set_ticks(range(len(labels)), labels)
     if len(drawing.points):
-        ax.scatter(*drawing.points.T)
+        ax.scatter(*_unlogged(drawing.points, drawing.logged).T)
     for line in drawing.lines:
-        ax.plot(*line.T)
+        ax.plot(*_unlogged(line, drawing.logged).T)
+    for set_scale, is_logged in zip((ax.set_xscale, ax.set_yscale), drawing.logged, strict=True):
+        if is_logged:
+            set_scale("log")
     for bar in drawing.bars:
         draw = ax.bar if bar.is_upright else ax.barh
         draw((bar.low + bar.high) / 2, bar.end - bar.start, bar.high - bar.low, bar.start)

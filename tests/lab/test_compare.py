@@ -191,6 +191,7 @@ def heat_map(ax, values=((1, 0.5), (0.5, 1)), low=-1, labels="ab"):
         (scatter, lambda ax: (ax.scatter(X, Y), ax.hlines(2, 0, 1)), "line is missing"),
         (scatter, lambda ax: scatter(ax, label=" "), "vertical axis has no label"),
         (lambda ax: ax.scatter(np.log(X), Y), lambda ax: ax.semilogx(X, Y, "o"), None),
+        (lambda ax: ax.semilogx(X, Y), lambda ax: ax.plot(np.log(X), Y), "logarithmic scale"),
         (lambda ax: ax.plot(X, Y), lambda ax: ax.plot(X[::-1], Y[::-1]), None),
         (lambda ax: ax.plot(X, Y), lambda ax: ax.plot(X, [4, 8, 5]), "line is missing"),
         (lambda ax: ax.plot(X, X), lambda ax: ax.plot([2, 2], [2, 2]), "line is missing"),
