@@ -100,6 +100,13 @@ def whole_array(X: Array) -> float:
     return X.std(ddof=1)
 
 
+@column_sds.mistake(
+    "You took the SDs of the first two columns only. `X` may have any number of columns."
+)
+def two_columns_only(X: Array) -> Array:
+    return X[:, :2].std(axis=0, ddof=1)
+
+
 z_scores = Exercise(
     reference.z_scores,
     example=(BILLS_AND_FLIPPERS,),
@@ -136,6 +143,13 @@ def one_mean_for_all(X: Array) -> Array:
 )
 def no_axis_at_all(X: Array) -> Array:
     return (X - X.mean()) / X.std(ddof=1)
+
+
+@z_scores.mistake(
+    "You standardised each row. A z-score compares a value with the rest of its own column."
+)
+def standardises_the_rows(X: Array) -> Array:
+    return ((X.T - X.mean(axis=1)) / X.std(axis=1, ddof=1)).T
 
 
 error_cause = Choice(
@@ -175,6 +189,13 @@ def adds_the_columns(X: Array, weights: Array) -> Array:
 @weighted_sums.mistake("You added all the rows together. Each row needs its own sum.")
 def adds_everything(X: Array, weights: Array) -> float:
     return (X * weights).sum()
+
+
+@weighted_sums.mistake(
+    "That is a weighted mean, which divides by the total of the weights. Return the plain sum."
+)
+def weighted_means(X: Array, weights: Array) -> Array:
+    return X @ weights / weights.sum()
 
 
 def shuffled_birds(rng: Generator) -> pd.DataFrame:
@@ -239,6 +260,20 @@ def stops_at_the_label(table: pd.DataFrame, by: str, column: str) -> object:
     return table[by].idxmax()
 
 
+@value_at_largest.mistake(
+    "That is the largest value of `by`. It only picks the row: the answer is in `column`."
+)
+def largest_of_by(table: pd.DataFrame, by: str, column: str) -> object:
+    return table[by].max()
+
+
+@value_at_largest.mistake(
+    "You found the right row, but returned all of it. Pick out the value in `column`."
+)
+def whole_row(table: pd.DataFrame, by: str, column: str) -> object:
+    return table.loc[table[by].idxmax()]
+
+
 def birds_and_a_new_column(rng: Generator) -> Inputs:
     name = str(rng.choice(["size", "age", "score"]))
     return shuffled_birds(rng), name, rng.uniform(1, 9, 6).round(1)
@@ -271,3 +306,11 @@ def returns_the_original(table: pd.DataFrame, name: str, values: Array) -> pd.Da
     result = table.copy()
     result[name] = values
     return table
+
+
+@with_column.mistake(
+    "Your new column has row labels of its own, 0, 1, 2 and so on, and pandas lined the rows up by "
+    "label. A plain array goes in by position."
+)
+def lines_up_by_label(table: pd.DataFrame, name: str, values: Array) -> pd.DataFrame:
+    return table.assign(**{name: pd.Series(values)})

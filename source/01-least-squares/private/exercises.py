@@ -161,6 +161,37 @@ def adds_before_multiplying(x: Array, y: Array) -> float:
     return np.sum(x - x.mean()) * np.sum(y - y.mean()) / np.sum((x - x.mean()) ** 2)
 
 
+@slope.mistake(
+    "That is the rise over the run between the first and last points. Least squares uses every "
+    "point."
+)
+def joins_two_points(x: Array, y: Array) -> float:
+    return (y[-1] - y[0]) / (x[-1] - x[0])
+
+
+@slope.mistake(
+    "You divided the range of `y` by the range of `x`, which uses only the extremes. Least squares "
+    "uses every point."
+)
+def ratio_of_ranges(x: Array, y: Array) -> float:
+    return np.ptp(y) / np.ptp(x)
+
+
+@slope.mistake(
+    "That is the ratio of the two means, the slope of a line from (0, 0). The formula uses each "
+    "value's deviation from its mean."
+)
+def ratio_of_means(x: Array, y: Array) -> float:
+    return y.mean() / x.mean()
+
+
+@slope.mistake(
+    "You divided bird by bird. The top and the bottom of the fraction are each added up first."
+)
+def divides_before_adding(x: Array, y: Array) -> Array:
+    return (x - x.mean()) * (y - y.mean()) / (x - x.mean()) ** 2
+
+
 def points_and_their_slope(rng: Generator, direction: int) -> Inputs:
     x, y, _, _ = points_and_a_line(rng, direction)
     return x, y, reference.slope(x, y)
@@ -203,6 +234,22 @@ def means_swapped(x: Array, y: Array, b1: float) -> float:
 )
 def takes_no_means(x: Array, y: Array, b1: float) -> Array:
     return y - b1 * x
+
+
+@intercept.mistake(
+    "Your line goes through the first point, which may lie off the best line. Which point is "
+    "always on it?"
+)
+def through_the_first_point(x: Array, y: Array, b1: float) -> float:
+    return y[0] - b1 * x[0]
+
+
+@intercept.mistake(
+    "That is the mean of `y`, the line's height at the mean of `x`. The intercept is its height at "
+    "zero."
+)
+def mean_response(x: Array, y: Array, b1: float) -> float:
+    return y.mean()
 
 
 plot_fit = Exercise(
@@ -291,6 +338,14 @@ def skips_a_single_row(X: Array) -> Array:
     return sm.add_constant(X)
 
 
+@design_matrix.mistake(
+    "You added as many columns of ones as `X` has columns. There is one intercept, so it needs "
+    "just one."
+)
+def block_of_ones(X: Array) -> Array:
+    return np.hstack([np.ones_like(X), X])
+
+
 def rows_and_coefficients(rng: Generator, n: int, k: int) -> Inputs:
     return predictors(rng, n, k), rng.uniform(-9, 9, k + 1).round(2)
 
@@ -331,6 +386,19 @@ def slopes_only(X: Array, coefficients: Array) -> Array:
 )
 def no_column_of_ones(X: Array, coefficients: Array) -> Array:
     return X @ coefficients
+
+
+@predict_many.mistake(
+    "Each column met the coefficient one place too early. The first coefficient is the intercept, "
+    "so the slopes start after it."
+)
+def slopes_start_too_early(X: Array, coefficients: Array) -> Array:
+    return coefficients[0] + X @ coefficients[:-1]
+
+
+@predict_many.mistake("You took the last coefficient for the intercept. It is the first.")
+def intercept_taken_from_the_end(X: Array, coefficients: Array) -> Array:
+    return X @ coefficients[:-1] + coefficients[-1]
 
 
 def one_column(rng: Generator) -> Inputs:
@@ -451,3 +519,44 @@ def predicts_for_train(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
 def drops_too_many_rows(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
     formula = "body_mass_g ~ flipper_length_mm + bill_length_mm"
     return smf.ols(formula, train.dropna()).fit().predict(new)
+
+
+@predict_mass.mistake(
+    "Your model has an interaction, which is what `*` adds in a formula. This one has just the two "
+    "predictors."
+)
+def adds_an_interaction(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    return smf.ols("body_mass_g ~ flipper_length_mm * bill_length_mm", train).fit().predict(new)
+
+
+@predict_mass.mistake(
+    "Your model has no intercept. A formula adds one unless told not to, but `sm.OLS` does not."
+)
+def through_the_origin(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    return smf.ols("body_mass_g ~ 0 + flipper_length_mm + bill_length_mm", train).fit().predict(new)
+
+
+@predict_mass.mistake(
+    "Your model also uses the birds' sex. It should have only the flipper and the bill."
+)
+def adds_sex(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    formula = "body_mass_g ~ flipper_length_mm + bill_length_mm + sex"
+    return smf.ols(formula, train).fit().predict(new)
+
+
+@predict_mass.mistake(
+    "You filled the gaps with means, so the fit learns from values that nobody measured. Leave "
+    "those birds out."
+)
+def fills_with_means(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    filled = train.fillna(train.mean(numeric_only=True))
+    return smf.ols("body_mass_g ~ flipper_length_mm + bill_length_mm", filled).fit().predict(new)
+
+
+@predict_mass.mistake(
+    "You filled the gaps with zeros, so the fit learns from birds with no mass or no bill. Leave "
+    "those birds out."
+)
+def fills_with_zeros(train: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    filled = train.select_dtypes("number").fillna(0)
+    return smf.ols("body_mass_g ~ flipper_length_mm + bill_length_mm", filled).fit().predict(new)

@@ -49,10 +49,20 @@ def averages_the_squares(y: Array, y_hat: Array) -> float:
     return float(np.mean((y - y_hat) ** 2))
 
 
+@rss.mistake("You added up the sizes of the residuals. RSS adds up their squares.")
+def absolute_residuals(y: Array, y_hat: Array) -> float:
+    return np.sum(np.abs(y - y_hat))
+
+
+def small_values(rng: Generator) -> Inputs:
+    """Such as gallons a mile. With so little spread, a rounded mean changes the result."""
+    return (rng.normal(0.042, 0.0005, rng.integers(7, 12)).round(5),)
+
+
 tss = Exercise(
     reference.tss,
     example=FIVE_CARS[:1],
-    cases={"ordinary": lambda rng: training_predictions(rng)[:1]},
+    cases={"ordinary": lambda rng: training_predictions(rng)[:1], "small values": small_values},
     hints=[
         "With no predictors, what would you guess for every car?",
         "TSS is the RSS of that one guess, the mean of `y`.",
@@ -178,6 +188,30 @@ def share_left_over(y: Array, y_hat: Array) -> float:
     return np.sum((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2)
 
 
+@r_squared.mistake(
+    "You compared variances, and a variance removes the residuals' mean. Predictions that are all "
+    "too high would then score well. Use RSS itself."
+)
+def ratio_of_variances(y: Array, y_hat: Array) -> float:
+    return float(1 - np.var(y - y_hat) / np.var(y))
+
+
+@r_squared.mistake(
+    "That is the correlation between the actual values and the predictions. R² compares two sums "
+    "of squares."
+)
+def plain_correlation(y: Array, y_hat: Array) -> float:
+    return np.corrcoef(y, y_hat)[0, 1]
+
+
+@r_squared.mistake(
+    "You compared the spread of the predictions with that of `y`, which does not notice whether "
+    "they are close. Use the form that looks at the errors."
+)
+def spread_of_predictions(y: Array, y_hat: Array) -> float:
+    return float(np.var(y_hat) / np.var(y))
+
+
 mse = Exercise(
     reference.mse,
     example=FIVE_CARS,
@@ -205,6 +239,26 @@ def squares_the_mean(y: Array, y_hat: Array) -> float:
 @mse.mistake("You divided by n − 1, as for a sample variance. MSE is a plain mean.")
 def divides_by_one_less(y: Array, y_hat: Array) -> float:
     return np.sum((y - y_hat) ** 2) / (len(y) - 1)
+
+
+@mse.mistake(
+    "That is the variance of the residuals. It removes their mean, so it ignores predictions that "
+    "are all too high or low. MSE measures the residuals from zero."
+)
+def variance_of_residuals(y: Array, y_hat: Array) -> float:
+    return float(np.var(y - y_hat))
+
+
+@mse.mistake(
+    "You divided by n − 2, as for an estimate of the noise's variance. MSE is a plain mean."
+)
+def divides_by_two_less(y: Array, y_hat: Array) -> float:
+    return np.sum((y - y_hat) ** 2) / (len(y) - 2)
+
+
+@mse.mistake("That is the mean absolute error. MSE averages the squares of the residuals.")
+def mean_absolute_error(y: Array, y_hat: Array) -> float:
+    return float(np.mean(np.abs(y - y_hat)))
 
 
 rmse = Exercise(
@@ -310,6 +364,22 @@ def assumes_one_predictor(y: Array, y_hat: Array, k: int) -> float:
 )
 def sums_plain_residuals(y: Array, y_hat: Array, k: int) -> float:
     return np.sum(y - y_hat) / (len(y) - k - 1)
+
+
+@residual_standard_error.mistake(
+    "That is the standard error of the mean residual. σ̂ is the size of one residual, and does not "
+    "shrink as rows are added."
+)
+def standard_error_of_the_mean(y: Array, y_hat: Array, k: int) -> float:
+    return np.std(y - y_hat, ddof=1) / np.sqrt(len(y))
+
+
+@residual_standard_error.mistake(
+    "You divided by n − 1, as for a sample SD. Every fitted coefficient uses up a degree of "
+    "freedom."
+)
+def sample_sd_of_residuals(y: Array, y_hat: Array, k: int) -> float:
+    return float(np.std(y - y_hat, ddof=1))
 
 
 def useless_predictors(rng: Generator) -> Inputs:
@@ -443,6 +513,35 @@ def mse_resid_as_mse(X: pd.DataFrame, y: Array) -> dict[str, float]:
 def variance_as_sigma_hat(X: pd.DataFrame, y: Array) -> dict[str, float]:
     fit = sm.OLS(y, sm.add_constant(X)).fit()
     return as_dictionary(fit.ssr, fit.ess, np.sqrt(fit.ssr / len(y)), fit.scale, fit.rsquared)
+
+
+@fit_statistics.mistake(
+    "Your model has no intercept. `sm.OLS` uses only the columns that you give it."
+)
+def own_sums_without_intercept(X: pd.DataFrame, y: Array) -> dict[str, float]:
+    fit = sm.OLS(y, X).fit()
+    mss, tss = np.sum((fit.predict() - y.mean()) ** 2), np.sum((y - y.mean()) ** 2)
+    sigma_hat = np.sqrt(fit.ssr / (fit.df_resid - 1))
+    return as_dictionary(fit.ssr, mss, np.sqrt(fit.ssr / len(y)), sigma_hat, 1 - fit.ssr / tss)
+
+
+@fit_statistics.mistake(
+    "You took `ess` for the RSS, in the RMSE too. In statsmodels, its E is not for 'error'. Look "
+    "again at the table of names."
+)
+def ess_as_the_error(X: pd.DataFrame, y: Array) -> dict[str, float]:
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    return as_dictionary(fit.ess, fit.ssr, np.sqrt(fit.ess / len(y)), fit.scale**0.5, fit.rsquared)
+
+
+@fit_statistics.mistake(
+    "Your σ̂ counts the intercept twice. k is the number of columns of `X` before the ones are "
+    "added."
+)
+def ones_counted_in_k(X: pd.DataFrame, y: Array) -> dict[str, float]:
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    sigma_hat = np.sqrt(fit.ssr / (fit.df_resid - 1))
+    return as_dictionary(fit.ssr, fit.ess, np.sqrt(fit.ssr / len(y)), sigma_hat, fit.rsquared)
 
 
 plot_residuals = Exercise(

@@ -153,6 +153,21 @@ def returns_the_variance(x: Array, e: Array, k: int) -> float:
     return np.var(e, ddof=k + 1) / spread(x) ** 2
 
 
+@slope_standard_error.mistake(
+    "You divided the RSS by n − 1, as for a sample SD. Every fitted coefficient uses up a degree "
+    "of freedom."
+)
+def uses_the_sample_sd(x: Array, e: Array, k: int) -> float:
+    return np.std(e, ddof=1) / spread(x)
+
+
+@slope_standard_error.mistake(
+    "σ̂ / √n is the standard error of a mean. A slope's also depends on how far x is spread out."
+)
+def treats_it_as_a_mean(x: Array, e: Array, k: int) -> float:
+    return np.std(e, ddof=k + 1) / np.sqrt(len(e))
+
+
 unscaled_covariance = Exercise(
     reference.unscaled_covariance,
     example=(FOUR_X,),
@@ -265,6 +280,52 @@ def intercept_costs_two(X: Array, y: Array) -> Array:
 def fits_no_intercept(X: Array, y: Array) -> Array:
     rss, diagonal = rss_and_diagonal(X, y)
     return np.sqrt(rss / (len(y) - X.shape[1] - 1) * diagonal)
+
+
+@standard_errors.mistake(
+    "Your σ̂ is the spread of `y` itself. The noise is only what the fit leaves over."
+)
+def spread_of_the_response(X: Array, y: Array) -> Array:
+    _, diagonal = rss_and_diagonal(sm.add_constant(X), y)
+    return np.std(y) * np.sqrt(diagonal)
+
+
+@standard_errors.mistake(
+    "Your σ̂ is the sample SD of `y` itself. The noise is only what the fit leaves over."
+)
+def sample_sd_of_the_response(X: Array, y: Array) -> Array:
+    _, diagonal = rss_and_diagonal(sm.add_constant(X), y)
+    return np.std(y, ddof=1) * np.sqrt(diagonal)
+
+
+@standard_errors.mistake(
+    "You divided the RSS by n − 1, as for a sample SD. Every fitted coefficient uses up a degree "
+    "of freedom."
+)
+def sample_sd_of_the_residuals(X: Array, y: Array) -> Array:
+    rss, diagonal = rss_and_diagonal(sm.add_constant(X), y)
+    return np.sqrt(rss / (len(y) - 1) * diagonal)
+
+
+@standard_errors.mistake("You divided the RSS by n − 2, which is right only for one predictor.")
+def always_two_coefficients(X: Array, y: Array) -> Array:
+    rss, diagonal = rss_and_diagonal(sm.add_constant(X), y)
+    return np.sqrt(rss / (len(y) - 2) * diagonal)
+
+
+@standard_errors.mistake(
+    "You have σ̂ under the root, where the formula has σ̂². A standard error grows in step with σ̂."
+)
+def sigma_under_the_root(X: Array, y: Array) -> Array:
+    rss, diagonal = rss_and_diagonal(sm.add_constant(X), y)
+    return np.sqrt(np.sqrt(rss / (len(y) - X.shape[1] - 1)) * diagonal)
+
+
+@standard_errors.mistake(
+    "You left out the noise. The diagonal depends only on X, and has to be scaled by σ̂²."
+)
+def leaves_out_the_noise(X: Array, y: Array) -> Array:
+    return np.sqrt(rss_and_diagonal(sm.add_constant(X), y)[1])
 
 
 def estimates(rng: Generator, signs: list[int]) -> Inputs:
@@ -393,6 +454,13 @@ def limits_in_rows(coefficients: Array, se: Array, df: int, level: float) -> Arr
     return either_side(coefficients, stats.t.ppf((1 + level) / 2, df) * se).T
 
 
+@confidence_intervals.mistake(
+    "You halved the level. It is the share outside the interval that the two tails split."
+)
+def halves_the_level(coefficients: Array, se: Array, df: int, level: float) -> Array:
+    return either_side(coefficients, stats.t.ppf(1 - level / 2, df) * se)
+
+
 def new_point(rng: Generator, k: int, level: float) -> Inputs:
     X, y = sample(rng, k)
     return X, y, rng.normal(X.mean(axis=0), X.std(axis=0)).round(1), level
@@ -465,6 +533,33 @@ def limits_as_columns(X: Array, y: Array, x_new: Array, level: float) -> object:
     fit = sm.OLS(y, sm.add_constant(X)).fit()
     table = fit.get_prediction(np.append(1, x_new)).summary_frame(alpha=1 - level)
     return table["obs_ci_lower"], table["obs_ci_upper"]
+
+
+@prediction_interval.mistake(
+    "You allowed for one bird's noise, but treated the fitted line as exact. Its own uncertainty "
+    "adds a term under the root."
+)
+def treats_the_line_as_exact(X: Array, y: Array, x_new: Array, level: float) -> Interval:
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    y_hat = np.append(1, x_new) @ fit.params
+    return stats.t.interval(level, fit.df_resid, y_hat, np.sqrt(fit.scale))
+
+
+@prediction_interval.mistake(
+    "Your interval is too wide, because you halved `alpha`. statsmodels splits it between the two "
+    "tails for you."
+)
+def halves_alpha(X: Array, y: Array, x_new: Array, level: float) -> Interval:
+    row = forecast(X, y, x_new, (1 - level) / 2)
+    return row["obs_ci_lower"], row["obs_ci_upper"]
+
+
+@prediction_interval.mistake(
+    "Your model has no intercept. `sm.OLS` does not add one, and the new row needs its 1 as well."
+)
+def predicts_without_intercept(X: Array, y: Array, x_new: Array, level: float) -> Interval:
+    low, high = sm.OLS(y, X).fit().get_prediction(x_new).conf_int(obs=True, alpha=1 - level)[0]
+    return low, high
 
 
 plot_qq = Exercise(
@@ -558,6 +653,15 @@ def whole_hat_matrix(X: Array) -> Array:
     return design @ np.linalg.inv(design.T @ design) @ design.T
 
 
+@leverage.mistake(
+    "Every leverage is 1, as happens when each row of the hat matrix is added up. A leverage is "
+    "the weight of a row's own response alone."
+)
+def sums_the_rows(X: Array) -> Array:
+    design = sm.add_constant(X)
+    return (design @ np.linalg.inv(design.T @ design) @ design.T).sum(axis=1)
+
+
 def residuals_and_leverages(X: Array, y: Array) -> Inputs:
     e = y - reference.design_matrix(X) @ reference.fit_ols(X, y)
     return e, reference.leverage(X), X.shape[1]
@@ -620,3 +724,11 @@ def product_without_brackets(e: Array, h: Array, k: int) -> Array:
 def sigma_not_squared(e: Array, h: Array, k: int) -> Array:
     sigma = np.sqrt(np.sum(e**2) / (len(e) - k - 1))
     return e**2 / ((k + 1) * sigma) * h / (1 - h) ** 2
+
+
+@cooks_distance.mistake(
+    "Your σ̂² is the sample variance of the residuals, which divides by n − 1. Divide the RSS by "
+    "the residual degrees of freedom."
+)
+def sample_variance_as_noise(e: Array, h: Array, k: int) -> Array:
+    return e**2 / ((k + 1) * np.var(e, ddof=1)) * h / (1 - h) ** 2

@@ -94,6 +94,32 @@ def uses_residual_df(X: Array, y: Array, X_test: Array, y_test: Array) -> list[f
     return [fit.mse_resid**0.5, root_mean_square(y_test - fit.predict(sm.add_constant(X_test)))]
 
 
+@train_test_rmse.mistake(
+    "You fitted to both sets together, so the test rows helped to make the model. Fit to the "
+    "training set alone."
+)
+def fits_to_both_sets(X: Array, y: Array, X_test: Array, y_test: Array) -> list[float]:
+    e = sm.OLS(np.r_[y, y_test], sm.add_constant(np.r_[X, X_test])).fit().resid
+    return [root_mean_square(e[: len(y)]), root_mean_square(e[len(y) :])]
+
+
+@train_test_rmse.mistake(
+    "Those are the standard deviations of the errors, which ignore predictions that are all too "
+    "high or low. RMSE measures the errors from zero."
+)
+def spread_of_the_errors(X: Array, y: Array, X_test: Array, y_test: Array) -> list[float]:
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    return [np.std(fit.resid), np.std(y_test - fit.predict(sm.add_constant(X_test)))]
+
+
+@train_test_rmse.mistake(
+    "Those are mean absolute errors. For the RMSE, square first and take the root last."
+)
+def absolute_errors(X: Array, y: Array, X_test: Array, y_test: Array) -> list[float]:
+    fit = sm.OLS(y, sm.add_constant(X)).fit()
+    return [abs(fit.resid).mean(), abs(y_test - fit.predict(sm.add_constant(X_test))).mean()]
+
+
 def rows_to_resample(rng: Generator, names: str = "ab") -> Inputs:
     X, y = linear_data(rng, 12, len(names))
     return pd.DataFrame(X, columns=[*names]), y, rng.integers(12, size=(rng.integers(2, 5), 12))
@@ -148,6 +174,22 @@ def resamples_by_label(X: pd.DataFrame, y: Array, samples: Array) -> Array:
     return np.array([sm.OLS(y[rows], design.loc[rows]).fit().params for rows in samples])
 
 
+@bootstrap_coefficients.mistake(
+    "The slopes are right, but each row should start with its intercept."
+)
+def slopes_only(X: pd.DataFrame, y: Array, samples: Array) -> Array:
+    design = sm.add_constant(X.to_numpy())
+    return np.array([sm.OLS(y[rows], design[rows]).fit().params[1:] for rows in samples])
+
+
+@bootstrap_coefficients.mistake(
+    "Every row is the same, because each fit uses the original data. Fit to the rows that its "
+    "sample lists."
+)
+def never_resamples(X: pd.DataFrame, y: Array, samples: Array) -> Array:
+    return np.array([sm.OLS(y, sm.add_constant(X)).fit().params for _ in samples])
+
+
 def overlapping(rng: Generator, sign: int = -1) -> pd.DataFrame:
     """Four columns. One pair has |r| above 0.95, two have about 0.7, and the rest are weak."""
     u, v, w, z = uncorrelated(rng, 4)
@@ -186,6 +228,18 @@ def hides_the_signs(X: pd.DataFrame, ax: Axes) -> None:
     ax.imshow(X.corr().abs(), vmin=-1, vmax=1)
     ax.set_xticks(range(X.shape[1]), X.columns)
     ax.set_yticks(range(X.shape[1]), X.columns)
+
+
+@plot_correlations.mistake(
+    "You drew covariances, which depend on the columns' units. Correlations have none."
+)
+def draws_covariances(X: pd.DataFrame, ax: Axes) -> None:
+    ax.imshow(X.cov(), vmin=-1, vmax=1)
+
+
+@plot_correlations.mistake("You drew the data themselves. Draw the table of their correlations.")
+def draws_the_data(X: pd.DataFrame, ax: Axes) -> None:
+    ax.imshow(X, vmin=-1, vmax=1)
 
 
 TINY = pd.DataFrame({"a": [1.0, 2, 3, 4], "b": [1.0, 3, 2, 4]})
@@ -292,6 +346,27 @@ def counts_from_the_constant(X: pd.DataFrame) -> pd.Series:
     return pd.Series([1, *np.diag(np.linalg.inv(X.corr()))[:-1]], index=X.columns)
 
 
+@vif.mistake("Those are the R² values. One more step turns each into a VIF.")
+def stops_at_r_squared(X: pd.DataFrame) -> pd.Series:
+    return pd.Series(
+        {c: sm.OLS(X[c], sm.add_constant(X.drop(columns=c))).fit().rsquared for c in X}
+    )
+
+
+@vif.mistake("You used the adjusted R². The formula has the plain one.")
+def uses_adjusted_r_squared(X: pd.DataFrame) -> pd.Series:
+    fits = {c: sm.OLS(X[c], sm.add_constant(X.drop(columns=c))).fit() for c in X}
+    return pd.Series({c: 1 / (1 - fit.rsquared_adj) for c, fit in fits.items()})
+
+
+@vif.mistake(
+    "Every VIF is infinite, as happens when a column is among its own predictors. Regress it on "
+    "the others only."
+)
+def predicts_itself(X: pd.DataFrame) -> pd.Series:
+    return pd.Series(np.inf, index=X.columns)
+
+
 condition_number = Exercise(
     reference.condition_number,
     example=(TINY,),
@@ -336,6 +411,14 @@ def uses_covariances(X: pd.DataFrame) -> float:
 def smallest_over_largest(X: pd.DataFrame) -> float:
     eigenvalues = np.linalg.eigvalsh(X.corr())
     return np.sqrt(eigenvalues[0] / eigenvalues[-1])
+
+
+@condition_number.mistake(
+    "That is statsmodels' figure, for the raw columns and a column of ones. It depends on their "
+    "units and origins. Start from the correlations, which do not."
+)
+def raw_design(X: pd.DataFrame) -> float:
+    return np.linalg.cond(sm.add_constant(X))
 
 
 def two_clusters(rng: Generator) -> Inputs:
@@ -609,6 +692,45 @@ def waits_for_the_intercept(X: pd.DataFrame, y: Array, alpha: float) -> set[str]
 )
 def never_has_an_intercept(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
     while not X.empty and (p := sm.OLS(y, X).fit().pvalues).max() > alpha:
+        X = X.drop(columns=p.idxmax())
+    return set(X)
+
+
+@backward_eliminate.mistake(
+    "You stopped after one drop, with a p-value still above `alpha`. Refit and repeat until none "
+    "is."
+)
+def drops_only_one(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
+    p = slope_p_values(X, y)
+    return set(X) - {p.idxmax()} if p.max() > alpha else set(X)
+
+
+@backward_eliminate.mistake(
+    "You always keep one predictor. If its p-value is above `alpha`, the last one goes too."
+)
+def keeps_the_last_one(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
+    while X.shape[1] > 1 and (p := slope_p_values(X, y)).max() > alpha:
+        X = X.drop(columns=p.idxmax())
+    return set(X)
+
+
+@backward_eliminate.mistake(
+    "The intercept's p-value was the largest, and you tried to remove it from the predictors. "
+    "Leave it out of the contest."
+)
+def removes_const_from_the_names(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
+    names = list(X)
+    while names and (p := sm.OLS(y, sm.add_constant(X[names])).fit().pvalues).max() > alpha:
+        names.remove(p.idxmax())
+    return set(names)
+
+
+@backward_eliminate.mistake(
+    "The intercept's p-value was the largest, and you tried to drop it from `X`. Leave it out of "
+    "the contest."
+)
+def drops_const_from_the_table(X: pd.DataFrame, y: Array, alpha: float) -> set[str]:
+    while not X.empty and (p := sm.OLS(y, sm.add_constant(X)).fit().pvalues).max() > alpha:
         X = X.drop(columns=p.idxmax())
     return set(X)
 

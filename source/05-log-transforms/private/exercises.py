@@ -180,6 +180,14 @@ def cubes_the_mean(x: Array) -> float:
     return np.mean((x - x.mean()) / x.std()) ** 3
 
 
+@skewness.mistake(
+    "That is Pearson's rule, from the gap between the mean and the median. The lesson's formula "
+    "averages the cubes of z."
+)
+def mean_minus_median(x: Array) -> float:
+    return 3 * (x.mean() - np.median(x)) / x.std()
+
+
 def table_to_screen(rng: Generator, threshold: float, minima: tuple[float, ...] = ()) -> Inputs:
     """Columns whose skewness is well clear of 0.5 and 1.5, and a skewed one for each minimum."""
     columns = [skewed(rng, 1.7, 3), skewed(rng, 0.7, 1.1), skewed(rng, -0.3, 0.3), left_skewed(rng)]
@@ -351,6 +359,29 @@ def reads_it_as_log_log(beta: float) -> float:
     return 2**beta
 
 
+@doubling_effect.mistake(
+    "That is the percentage change for a model in which y is logged too. Here y is not, so a "
+    "doubling adds an amount to it."
+)
+def percentage_for_log_log(beta: float) -> float:
+    return 100 * (2**beta - 1)
+
+
+@doubling_effect.mistake(
+    "That is the rule for a rise of 1% in x. A doubling raises ln x by much more than 0.01."
+)
+def one_per_cent_rule(beta: float) -> float:
+    return beta / 100
+
+
+@doubling_effect.mistake(
+    "You exponentiated, as for a logged response. Here only x is logged, so there is no log of y "
+    "to undo."
+)
+def undoes_a_log(beta: float) -> float:
+    return np.exp(beta)
+
+
 def coefficient_and_change(rng: Generator, sign: int, direction: int = 1) -> Inputs:
     return round(sign * rng.uniform(0.03, 0.3), 3), round(direction * rng.uniform(1.5, 6), 1)
 
@@ -408,6 +439,14 @@ def subtracts_one_last(beta: float, change: float) -> float:
     return 100 * np.exp(beta * change) - 1
 
 
+@percent_effect.mistake(
+    "You compounded the coefficient as if it were a rate of interest. It is a change in ln y, so "
+    "undo the log to find the factor."
+)
+def compounds_the_coefficient(beta: float, change: float) -> float:
+    return 100 * ((1 + beta) ** change - 1)
+
+
 def centred(values: Array) -> Inputs:
     return (values - values.mean(),)
 
@@ -448,6 +487,14 @@ def assumes_normal_errors(log_residuals: Array) -> float:
 )
 def inverts_the_ratios(log_residuals: Array) -> float:
     return float(np.mean(np.exp(-log_residuals)))
+
+
+@smearing_factor.mistake(
+    "That is the correction for normal errors, from their sample variance. Smearing assumes no "
+    "shape: it uses each residual as it is."
+)
+def assumes_normal_sample(log_residuals: Array) -> float:
+    return np.exp(np.var(log_residuals, ddof=1) / 2)
 
 
 def log_predictions(rng: Generator, shift: float) -> Inputs:
@@ -500,3 +547,18 @@ def multiplies_the_logs(y: Array, log_y_hat: Array, factor: float) -> float:
 )
 def squared_correlation(y: Array, log_y_hat: Array, factor: float) -> float:
     return np.corrcoef(y, np.exp(log_y_hat))[0, 1] ** 2
+
+
+@original_scale_r_squared.mistake(
+    "You compared `y` with predictions that are still logs. Undo the log first."
+)
+def never_undoes_the_log(y: Array, log_y_hat: Array, factor: float) -> float:
+    return 1 - np.mean((y - factor * log_y_hat) ** 2) / np.var(y)
+
+
+@original_scale_r_squared.mistake(
+    "You used MSS / TSS, which holds only for a least-squares fit on this same scale. Use the form "
+    "that looks at the errors."
+)
+def mss_over_tss(y: Array, log_y_hat: Array, factor: float) -> float:
+    return np.mean((factor * np.exp(log_y_hat) - y.mean()) ** 2) / np.var(y)

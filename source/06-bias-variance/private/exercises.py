@@ -113,6 +113,22 @@ def divides_by_maximum(X: Array, X_train: Array) -> Array:
     return (X - X_train.min(axis=0)) / X_train.max(axis=0)
 
 
+@min_max_scale.mistake(
+    "You took the range from both sets together, so the new rows helped to set it. Only the "
+    "training set should."
+)
+def range_of_both_sets(X: Array, X_train: Array) -> Array:
+    both = np.vstack([X, X_train])
+    return (X - both.min(axis=0)) / np.ptp(both, axis=0)
+
+
+@min_max_scale.mistake(
+    "Those are z-scores, from the mean and the SD. This scaling uses the minimum and the maximum."
+)
+def standardises(X: Array, X_train: Array) -> Array:
+    return (X - X_train.mean(axis=0)) / X_train.std(axis=0)
+
+
 plot_predictions = Exercise(
     reference.plot_predictions,
     cases={"ordinary": lambda rng: (*held_out_predictions(rng), AXES)},
@@ -144,6 +160,16 @@ def axes_swapped(y: Array, y_hat: Array, ax: Axes) -> None:
 def draws_a_trend_line(y: Array, y_hat: Array, ax: Axes) -> None:
     ax.scatter(y, y_hat)
     ax.plot(y, np.polyval(np.polyfit(y, y_hat, 1), y))
+    ax.set(xlabel="Actual", ylabel="Predicted")
+
+
+@plot_predictions.mistake(
+    "Your line joins the corners of the data, so it moves with the predictions. On the line of "
+    "equality, across and up are the same."
+)
+def joins_the_corners(y: Array, y_hat: Array, ax: Axes) -> None:
+    ax.scatter(y, y_hat)
+    ax.plot([y.min(), y.max()], [y_hat.min(), y_hat.max()])
     ax.set(xlabel="Actual", ylabel="Predicted")
 
 
@@ -288,6 +314,16 @@ def stacks_as_rows(X: Array, degree: int) -> Array:
     return np.concatenate([X**power for power in range(1, degree + 1)])
 
 
+@polynomial_features.mistake(
+    "You also made the products of different columns, as scikit-learn's `PolynomialFeatures` does. "
+    "Here each column is raised to its own powers only."
+)
+def adds_products(X: Array, degree: int) -> Array:
+    from sklearn.preprocessing import PolynomialFeatures
+
+    return PolynomialFeatures(degree, include_bias=False).fit_transform(X)
+
+
 def simulated_fits(rng: Generator, fits: int, points: int) -> Inputs:
     f = rng.uniform(-3, 3, points).round(1)
     return f, (0.6 * f + 0.4 + rng.normal(0, rng.uniform(0.3, 1.5, points), (fits, points))).round(
@@ -334,6 +370,14 @@ def sums_over_points(f: Array, predictions: Array) -> float:
     return np.sum((predictions.mean(axis=0) - f) ** 2)
 
 
+@bias_squared.mistake(
+    "You took one mean of all the predictions as the average fit. The average fit is a curve, with "
+    "its own value at each point."
+)
+def one_mean_for_all_points(f: Array, predictions: Array) -> float:
+    return float(np.mean((predictions.mean() - f) ** 2))
+
+
 model_variance = Exercise(
     reference.model_variance,
     example=(THREE_FITS,),
@@ -371,3 +415,19 @@ def pools_all_points(predictions: Array) -> float:
 )
 def divides_by_one_less(predictions: Array) -> float:
     return predictions.var(axis=0, ddof=1).mean()
+
+
+@model_variance.mistake(
+    "That is how much the average fit varies from point to point. Averaging first removes the "
+    "differences between fits, which are what you want."
+)
+def variance_of_the_average_fit(predictions: Array) -> float:
+    return predictions.mean(axis=0).var()
+
+
+@model_variance.mistake(
+    "You averaged each fit over its points first, so its highs and lows cancel. Find the variance "
+    "at each point, and average last."
+)
+def variance_of_each_fits_mean(predictions: Array) -> float:
+    return predictions.mean(axis=1).var()

@@ -103,6 +103,31 @@ def adds_the_constant_to_one_row(X: Array, y: Array, folds: Array) -> Array:
     return y_hat
 
 
+@cv_predictions.mistake(
+    "You cut the rows into consecutive blocks, as scikit-learn does when it is given only a number "
+    "of folds. `folds` says which fold each row is in."
+)
+def makes_its_own_folds(X: Array, y: Array, folds: Array) -> Array:
+    return out_of_fold(with_ones(X), y, np.sort(folds))
+
+
+@cv_predictions.mistake(
+    "You fitted to the fold's own rows and predicted those same rows. Fit to all the rows outside "
+    "it."
+)
+def fits_to_the_fold(X: Array, y: Array, folds: Array) -> Array:
+    design, y_hat = with_ones(X), np.zeros(len(y))
+    for fold in np.unique(folds):
+        test = folds == fold
+        y_hat[test] = fit_and_predict(design[test], y[test], design[test])
+    return y_hat
+
+
+@cv_predictions.mistake("Fold 0 was never predicted. The folds are numbered from 0.")
+def skips_the_first_fold(X: Array, y: Array, folds: Array) -> Array:
+    return np.where(folds > 0, out_of_fold(with_ones(X), y, folds), 0)
+
+
 def folded_predictions(rng: Generator) -> Inputs:
     y, y_hat = held_out_predictions(rng)
     return y, y_hat, rng.permutation(len(y)) % rng.integers(3, 6)
@@ -146,6 +171,19 @@ def squares_the_mean(y: Array, y_hat: Array, folds: Array) -> list[float]:
 )
 def in_order_of_appearance(y: Array, y_hat: Array, folds: Array) -> list[float]:
     return [np.mean((y - y_hat)[folds == fold] ** 2) for fold in dict.fromkeys(folds)]
+
+
+@fold_errors.mistake(
+    "You divided each fold's total by the number of all the rows. A fold's mean uses the number of "
+    "its own."
+)
+def divides_by_every_row(y: Array, y_hat: Array, folds: Array) -> list[float]:
+    return [np.sum((y - y_hat)[folds == fold] ** 2) / len(y) for fold in np.unique(folds)]
+
+
+@fold_errors.mistake("That is one error for all the rows together. Each fold needs its own.")
+def pools_the_folds(y: Array, y_hat: Array, folds: Array) -> float:
+    return float(np.mean((y - y_hat) ** 2))
 
 
 cv_summary = Exercise(
@@ -282,6 +320,14 @@ def returns_the_position(settings: Array, means: Array, standard_errors: Array) 
     return int(np.argmax(means <= means.min() + standard_errors[np.argmin(means)]))
 
 
+@one_se_rule.mistake(
+    "You set the limit with the smallest standard error of any model. Use that of the model with "
+    "the lowest error."
+)
+def smallest_standard_error(settings: Array, means: Array, standard_errors: Array) -> float:
+    return settings[means <= means.min() + standard_errors.min()][0]
+
+
 def residuals_and_leverages(X: Array, y: Array) -> Pair:
     fit = sm.OLS(y, sm.add_constant(X)).fit()
     return fit.resid, fit.get_influence().hat_matrix_diag
@@ -336,6 +382,15 @@ def press(X: Array, y: Array) -> float:
 def through_the_origin(X: Array, y: Array) -> float:
     fit = sm.OLS(y, X).fit()
     return np.mean((fit.resid / (1 - fit.get_influence().hat_matrix_diag)) ** 2)
+
+
+@leave_one_out_mse.mistake(
+    "You multiplied each residual by 1 − h, which shrinks it. A row that is left out is missed by "
+    "more."
+)
+def shrinks_the_residuals(X: Array, y: Array) -> float:
+    e, h = residuals_and_leverages(X, y)
+    return float(np.mean((e * (1 - h)) ** 2))
 
 
 def fold_to_standardise(rng: Generator, n: int, n_folds: int) -> Inputs:
@@ -397,6 +452,15 @@ def sample_spread(X: Array, folds: Array, fold: int) -> Pair:
 def one_scale_for_all_columns(X: Array, folds: Array, fold: int) -> Pair:
     train, test = X[folds != fold], X[folds == fold]
     return (train - train.mean()) / train.std(), (test - train.mean()) / train.std()
+
+
+@standardise_fold.mistake(
+    "You took the means and standard deviations from the fold's own rows. The fold is held out, so "
+    "they come from all the others."
+)
+def trains_on_the_fold(X: Array, folds: Array, fold: int) -> Pair:
+    train, test = X[folds == fold], X[folds != fold]
+    return z_scores(train, train), z_scores(test, train)
 
 
 def ridge_problem(rng: Generator, n: int, k: int) -> Inputs:
@@ -478,6 +542,30 @@ def penalty_on_every_entry(X: Array, y: Array, penalty: float) -> Array:
     return np.r_[y.mean() - X.mean(axis=0) @ slopes, slopes]
 
 
+@fit_ridge.mistake(
+    "You penalised the slopes of standardised columns. This function takes the columns as they are "
+    "given, and only centres them."
+)
+def standardises_the_columns(X: Array, y: Array, penalty: float) -> Array:
+    return np.r_[y.mean(), penalised_solution(z_scores(X, X), y - y.mean(), penalty)]
+
+
+@fit_ridge.mistake(
+    "You solved for the slopes from the raw data, with no intercept. Centre the data first, and "
+    "find the intercept afterwards."
+)
+def raw_slopes_only(X: Array, y: Array, penalty: float) -> Array:
+    return penalised_solution(X, y, penalty)
+
+
+@fit_ridge.mistake(
+    "The slopes are right, but your intercept is zero, as it is for centred data. Find it from the "
+    "means of the original `X` and `y`."
+)
+def intercept_of_centred_data(X: Array, y: Array, penalty: float) -> Array:
+    return np.r_[0, penalised_solution(X - X.mean(axis=0), y - y.mean(), penalty)]
+
+
 def ridge_path(rng: Generator) -> Inputs:
     X, y, _ = standardised_problem(rng)
     penalties = 10.0 ** np.arange(-2, 4)
@@ -512,6 +600,24 @@ def linear_axis(penalties: Array, slopes: Array, ax: Axes) -> None:
 )
 def plots_the_logs(penalties: Array, slopes: Array, ax: Axes) -> None:
     ax.plot(np.log10(penalties), slopes)
+    ax.set(xlabel="Log of the penalty", ylabel="Slope")
+
+
+@plot_ridge_path.mistake(
+    "Both axes are logarithmic, so every negative slope is lost. Only the penalties need that "
+    "scale."
+)
+def both_axes_logged(penalties: Array, slopes: Array, ax: Axes) -> None:
+    ax.loglog(penalties, slopes)
+    ax.set(xlabel="Penalty", ylabel="Slope")
+
+
+@plot_ridge_path.mistake(
+    "You plotted the natural logs of the penalties. A reader should be able to read a penalty off "
+    "the axis: keep the values, and change the axis's scale."
+)
+def plots_the_natural_logs(penalties: Array, slopes: Array, ax: Axes) -> None:
+    ax.plot(np.log(penalties), slopes)
     ax.set(xlabel="Log of the penalty", ylabel="Slope")
 
 
@@ -583,6 +689,18 @@ def selects_inside_but_fits_to_every_row(X: Array, y: Array, folds: Array, count
     return y_hat
 
 
+@cv_with_selection.mistake(
+    "Your fits have no intercept. `X` has no column of ones, and `sm.OLS` does not add one."
+)
+def selects_without_intercept(X: Array, y: Array, folds: Array, count: int) -> Array:
+    y_hat = np.zeros(len(y))
+    for fold in np.unique(folds):
+        test = folds == fold
+        chosen = X[:, strongest_predictors(X[~test], y[~test], count)]
+        y_hat[test] = fit_and_predict(chosen[~test], y[~test], chosen[test])
+    return y_hat
+
+
 def penalties_to_try(rng: Generator) -> Inputs:
     """Few rows and much noise, so that the smallest penalty is rarely the best."""
     X, y = linear_data(rng, 19, 3)
@@ -634,11 +752,27 @@ def default_penalties(X: Array, y: Array, penalties: Array) -> Any:
 
 
 @tuned_ridge.mistake(
-    "You used the smallest penalty, which always has the lowest training error. The choice must "
-    "come from rows that were left out."
+    "Your model has the smallest penalty. That happens if you choose by training error, or give "
+    "`RidgeCV` a `cv` whose folds are too small to score. Its default is leave-one-out."
 )
 def smallest_penalty(X: Array, y: Array, penalties: Array) -> Any:
     return make_pipeline(PolynomialFeatures(), StandardScaler(), Ridge(min(penalties))).fit(X, y)
+
+
+@tuned_ridge.mistake(
+    "Your model has the products of different columns, but not their squares. It needs both."
+)
+def products_only(X: Array, y: Array, penalties: Array) -> Any:
+    products = PolynomialFeatures(interaction_only=True)
+    return make_pipeline(products, StandardScaler(), RidgeCV(penalties)).fit(X, y)
+
+
+@tuned_ridge.mistake(
+    "Your penalty is always 1, the default of `Ridge`. It should be chosen from `penalties`, by "
+    "leaving rows out."
+)
+def never_tunes(X: Array, y: Array, penalties: Array) -> Any:
+    return make_pipeline(PolynomialFeatures(), StandardScaler(), Ridge()).fit(X, y)
 
 
 def lasso_problem(rng: Generator) -> Inputs:

@@ -83,6 +83,20 @@ def ignores_the_limit(houses: pd.DataFrame, max_area: float) -> pd.DataFrame:
     return houses[(houses["sale_condition"] == "Normal") & (houses["gr_liv_area"] <= 4000)]
 
 
+@market_sales.mistake("You tested only the area. The kind of sale matters too.")
+def ignores_the_kind_of_sale(houses: pd.DataFrame, max_area: float) -> pd.DataFrame:
+    return houses[houses["gr_liv_area"] <= max_area]
+
+
+@market_sales.mistake(
+    "You listed the kinds of sale to drop, and missed one. It is safer to name the one kind that "
+    "stays."
+)
+def lists_the_kinds_to_drop(houses: pd.DataFrame, max_area: float) -> pd.DataFrame:
+    is_listed = houses["sale_condition"].isin(["Abnorml", "Family", "Partial"])
+    return houses[~is_listed & (houses["gr_liv_area"] <= max_area)]
+
+
 def raw_houses(rng: Generator) -> Inputs:
     table = {
         "gr_liv_area": rng.integers(700, 3000, 5),
@@ -205,6 +219,15 @@ def strict_count(labels: pd.Series, train_labels: pd.Series, min_count: int) -> 
     return labels.where(labels.map(train_labels.value_counts()) > min_count, "Other")
 
 
+@pool_rare.mistake(
+    "You looked up a label that the training set lacks. It has a count of zero, but `value_counts` "
+    "does not list it."
+)
+def looks_up_unseen_labels(labels: pd.Series, train_labels: pd.Series, min_count: int) -> pd.Series:
+    counts = train_labels.value_counts()
+    return labels.map(lambda label: label if counts[label] >= min_count else "Other")
+
+
 def sales_in_folds(rng: Generator) -> Inputs:
     terms = ["np.log(gr_liv_area)", "np.log(gr_liv_area) + age", "gr_liv_area + age"]
     formula = f"np.log(sale_price) ~ {rng.choice(terms)}"
@@ -264,6 +287,20 @@ def listed_by_fold(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
 )
 def sorted_by_label(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
     return np.exp(predicted_folds(formula, houses, folds).sort_index())
+
+
+@out_of_fold_prices.mistake(
+    "You multiplied by a smearing factor, which aims at the mean price. These prices are only exp "
+    "of each prediction."
+)
+def smears(formula: str, houses: pd.DataFrame, folds: Array) -> Array:
+    prices = np.zeros(len(houses))
+    for fold in np.unique(folds):
+        fit = smf.ols(formula, houses[folds != fold]).fit()
+        prices[folds == fold] = (
+            np.exp(fit.predict(houses[folds == fold])) * np.exp(fit.resid).mean()
+        )
+    return prices
 
 
 def sales_and_new_houses(rng: Generator, terms: str, level: float) -> Inputs:
@@ -456,6 +493,21 @@ def place_as_a_column(results: pd.DataFrame) -> pd.DataFrame:
     return by_place(results, ratio, is_covered(results)).reset_index()
 
 
+@ratio_study.mistake(
+    "You divided the median appraisal by the median sale price, which may belong to different "
+    "houses. Find each house's ratio first."
+)
+def ratio_of_medians(results: pd.DataFrame) -> pd.DataFrame:
+    medians = results.groupby("neighborhood")[["price", "sale_price"]].transform("median")
+    return by_place(results, medians["price"] / medians["sale_price"], is_covered(results))
+
+
+@ratio_study.mistake("Your coverage checks only the upper limit. A sale below `low` is a miss too.")
+def ignores_the_lower_limit(results: pd.DataFrame) -> pd.DataFrame:
+    covered = results["sale_price"] <= results["high"]
+    return by_place(results, results["price"] / results["sale_price"], covered)
+
+
 def prices_and_appraisals(rng: Generator) -> Inputs:
     y = made_up_sales(rng, 15)["sale_price"].to_numpy()
     return y, (y * rng.lognormal(0, 0.12, len(y))).round(), AXES
@@ -500,4 +552,14 @@ def plots_inverted_ratio(y: Array, y_hat: Array, ax: Axes) -> None:
 def line_at_zero(y: Array, y_hat: Array, ax: Axes) -> None:
     ax.scatter(y_hat, y_hat / y)
     ax.axhline(0)
+    ax.set(xlabel="Appraisal", ylabel="Ratio")
+
+
+@plot_ratios.mistake(
+    "Your line is at the mean ratio, so it hides any bias. What is the ratio of a perfect "
+    "appraisal?"
+)
+def line_at_the_mean(y: Array, y_hat: Array, ax: Axes) -> None:
+    ax.scatter(y_hat, y_hat / y)
+    ax.axhline(np.mean(y_hat / y))
     ax.set(xlabel="Appraisal", ylabel="Ratio")

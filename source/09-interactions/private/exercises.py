@@ -82,6 +82,21 @@ def lines_through_zero(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[st
     return dict((x * y).groupby(groups).sum() / (x * x).groupby(groups).sum())
 
 
+@group_slopes.mistake(
+    "Those are correlations, which have no units. A slope is in units of y for each unit of x."
+)
+def correlations(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[str, float]:
+    return {name: x[groups == name].corr(y[groups == name]) for name in set(groups)}
+
+
+@group_slopes.mistake(
+    "You divided each group's mean y by its mean x. That is the slope of a line from zero, and not "
+    "of the fitted line."
+)
+def ratios_of_means(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[str, float]:
+    return dict(y.groupby(groups).mean() / x.groupby(groups).mean())
+
+
 gap_at = Exercise(
     reference.gap_at,
     cases={"ordinary": lambda rng: (*lines(rng, 2), int(rng.choice([60, 70, 80, 140, 150])))},
@@ -135,6 +150,45 @@ def difference_of_slopes(x: Array, y: Array, dummy: Array, x0: float) -> Pair:
 )
 def standard_error_at_zero(x: Array, y: Array, dummy: Array, x0: float) -> Pair:
     return estimate(y, dummy, x, dummy * (x - x0))[0], estimate(y, dummy, x, dummy * x)[1]
+
+
+@gap_at.mistake(
+    "Your gap is right, but you combined two standard errors as if the coefficients were "
+    "independent. They are not. Centre x, so that the gap is itself a coefficient."
+)
+def ignores_the_covariance(x: Array, y: Array, dummy: Array, x0: float) -> Pair:
+    (gap, gap_se), (tilt, tilt_se) = (
+        estimate(y, dummy, x, dummy * x),
+        estimate(y, dummy * x, x, dummy),
+    )
+    return gap + x0 * tilt, np.hypot(gap_se, x0 * tilt_se)
+
+
+@gap_at.mistake(
+    "Your gap is right, but standard errors do not add up as coefficients do. Centre x, so that "
+    "the gap is itself a coefficient."
+)
+def adds_standard_errors(x: Array, y: Array, dummy: Array, x0: float) -> Pair:
+    (gap, gap_se), (tilt, tilt_se) = (
+        estimate(y, dummy, x, dummy * x),
+        estimate(y, dummy * x, x, dummy),
+    )
+    return gap + x0 * tilt, gap_se + x0 * tilt_se
+
+
+@gap_at.mistake(
+    "That is the coefficient of x, which is the reference group's slope. Which coefficient is a "
+    "difference in height?"
+)
+def slope_of_the_reference(x: Array, y: Array, dummy: Array, x0: float) -> Pair:
+    return estimate(y, x - x0, dummy, dummy * (x - x0))
+
+
+@gap_at.mistake(
+    "That is the gap at minus x0. Which sign makes the new predictor zero where x equals x0?"
+)
+def centres_the_wrong_way(x: Array, y: Array, dummy: Array, x0: float) -> Pair:
+    return estimate(y, dummy, x, dummy * (x + x0))
 
 
 def two_models(rng: Generator, extra: int) -> Inputs:
@@ -257,6 +311,12 @@ def z_changes_the_slope(x: Array, y: Array, z: Array, z_values: Array) -> Array:
     return b[1] + b[2] * z_values
 
 
+@slope_at.mistake("Your model has no intercept. `sm.OLS` does not add one.")
+def slopes_without_intercept(x: Array, y: Array, z: Array, z_values: Array) -> Array:
+    b = sm.OLS(y, np.column_stack([x, z, x * z])).fit().params
+    return b[0] + b[2] * z_values
+
+
 def fan(rng: Generator) -> tuple[Array, Array, Array]:
     """x, y and the standard deviation of each error, which grows with x."""
     x = rng.uniform(40, 250, rng.integers(10, 16)).round()
@@ -319,6 +379,30 @@ def root_of_everything(x: Array, e: Array) -> float:
     return np.sqrt(np.sum((d * e / (1 - h)) ** 2) / np.sum(d**2))
 
 
+@robust_standard_error.mistake(
+    "Your leverage lacks the 1 / n that every row has, even one at the mean of x."
+)
+def leverage_without_intercept(x: Array, e: Array) -> float:
+    d = x - x.mean()
+    h = d**2 / np.sum(d**2)
+    return np.sqrt(np.sum((d * e / (1 - h)) ** 2)) / np.sum(d**2)
+
+
+@robust_standard_error.mistake(
+    "You scaled all the residuals by one factor. That version is called HC1. HC3 corrects each for "
+    "its own row's leverage."
+)
+def one_correction_for_all(x: Array, e: Array) -> float:
+    d = x - x.mean()
+    return np.sqrt(np.sum(d**2 * e**2) * len(x) / (len(x) - 2)) / np.sum(d**2)
+
+
+@robust_standard_error.mistake("You measured x from zero. Each d is a distance from the mean of x.")
+def never_centres_x(x: Array, e: Array) -> float:
+    h = 1 / len(x) + x**2 / np.sum(x**2)
+    return np.sqrt(np.sum((x * e / (1 - h)) ** 2)) / np.sum(x**2)
+
+
 weighted_slope = Exercise(
     reference.weighted_slope,
     cases={"ordinary": fan},
@@ -363,3 +447,35 @@ def sd_as_weights(x: Array, y: Array, sd: Array) -> float:
 )
 def no_weights(x: Array, y: Array, sd: Array) -> float:
     return np.polyfit(x, y, 1)[0]
+
+
+@weighted_slope.mistake(
+    "Your weights are squared twice. `np.polyfit` squares the weights that it is given, and "
+    "`sm.WLS` does not."
+)
+def weights_squared_twice(x: Array, y: Array, sd: Array) -> float:
+    return slope_with(1 / sd**4, x, y)
+
+
+@weighted_slope.mistake(
+    "You weighted the sums, but measured x and y from their plain means. The means need the same "
+    "weights."
+)
+def unweighted_means(x: Array, y: Array, sd: Array) -> float:
+    dx, dy = x - x.mean(), y - y.mean()
+    return np.sum(dx * dy / sd**2) / np.sum(dx**2 / sd**2)
+
+
+@weighted_slope.mistake(
+    "Your line has no intercept, so it is forced through zero. `sm.WLS` does not add one."
+)
+def weighted_through_zero(x: Array, y: Array, sd: Array) -> float:
+    return np.sum(x * y / sd**2) / np.sum(x**2 / sd**2)
+
+
+@weighted_slope.mistake(
+    "You divided x and y by the standard deviations, but not the intercept's column of ones. Every "
+    "column needs it."
+)
+def leaves_the_ones_unscaled(x: Array, y: Array, sd: Array) -> float:
+    return np.polyfit(x / sd, y / sd, 1)[0]

@@ -77,6 +77,25 @@ def has_no_intercept(
     return slope_and_interval(data[[treatment, *controls]], data[outcome], treatment)
 
 
+@adjusted_effect.mistake(
+    "Your slope is right, but 1.96 standard errors is too few for a small sample. The fit's own "
+    "interval uses the t distribution."
+)
+def uses_1_96(data: pd.DataFrame, treatment: str, outcome: str, controls: list[str]) -> list[float]:
+    fit = sm.OLS(data[outcome], sm.add_constant(data[[treatment, *controls]])).fit()
+    slope, margin = fit.params[treatment], 1.96 * fit.bse[treatment]
+    return [slope, slope - margin, slope + margin]
+
+
+@adjusted_effect.mistake(
+    "That is the intercept, which comes first. Look the treatment up by its name."
+)
+def reads_the_intercept(
+    data: pd.DataFrame, treatment: str, outcome: str, controls: list[str]
+) -> list[float]:
+    return slope_and_interval(sm.add_constant(data[[treatment, *controls]]), data[outcome], "const")
+
+
 omitted_variable_bias = Exercise(
     reference.omitted_variable_bias,
     example=(
@@ -149,6 +168,15 @@ def uses_a_correlation(
     return [b2, r, b2 * r]
 
 
+@omitted_variable_bias.mistake("Your fits have no intercept. `sm.OLS` does not add one by itself.")
+def fits_without_intercepts(
+    data: pd.DataFrame, treatment: str, outcome: str, omitted: str
+) -> list[float]:
+    b2 = sm.OLS(data[outcome], data[[treatment, omitted]]).fit().params[omitted]
+    d = sm.OLS(data[omitted], data[[treatment]]).fit().params[treatment]
+    return [b2, d, b2 * d]
+
+
 split_effect = Exercise(
     reference.split_effect,
     cases={
@@ -207,6 +235,51 @@ def splits_without_controls(
 ) -> list[float]:
     direct = slopes(data, outcome, [treatment, mediator])[treatment]
     return [direct, slopes(data, outcome, [treatment])[treatment] - direct]
+
+
+@split_effect.mistake(
+    "Your slope of the outcome on the mediator is not adjusted for the treatment, so it includes "
+    "some of the direct effect."
+)
+def second_arrow_unadjusted(
+    data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
+) -> list[float]:
+    first = slopes(data, mediator, [treatment, *controls])[treatment]
+    second = slopes(data, outcome, [mediator, *controls])[mediator]
+    return [slopes(data, outcome, [treatment, mediator, *controls])[treatment], first * second]
+
+
+@split_effect.mistake(
+    "Your slope of the mediator on the treatment has no controls, so it is confounded. Every fit "
+    "needs them."
+)
+def first_arrow_confounded(
+    data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
+) -> list[float]:
+    b = slopes(data, outcome, [treatment, mediator, *controls])
+    return [b[treatment], slopes(data, mediator, [treatment])[treatment] * b[mediator]]
+
+
+@split_effect.mistake(
+    "Your direct effect has no controls, so it is confounded. The mediator joins the controls, and "
+    "does not replace them."
+)
+def mediator_replaces_the_controls(
+    data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
+) -> list[float]:
+    direct = slopes(data, outcome, [treatment, mediator])[treatment]
+    return [direct, slopes(data, outcome, [treatment, *controls])[treatment] - direct]
+
+
+@split_effect.mistake(
+    "Your second number is the total effect. The indirect effect is only the part of it that is "
+    "not direct."
+)
+def calls_the_total_indirect(
+    data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
+) -> list[float]:
+    direct = slopes(data, outcome, [treatment, mediator, *controls])[treatment]
+    return [direct, slopes(data, outcome, [treatment, *controls])[treatment]]
 
 
 what_to_adjust = Choice(
@@ -304,6 +377,36 @@ def indexes_by_zeros_and_ones(
     return [y[rows].mean() - y[~rows].mean(), adjusted_gap(y, treated, prior)]
 
 
+@run_experiment.mistake(
+    "Your second estimate is the slope of `prior`. The intercept comes first, at position 0, and "
+    "the slopes follow in the order of the columns."
+)
+def slope_of_the_prior(
+    y_without: Array, y_with: Array, prior: Array, treated: Array
+) -> list[float]:
+    y = np.where(treated == 1, y_with, y_without)
+    return [gap(y, treated), adjusted_gap(y, prior, treated)]
+
+
+@run_experiment.mistake("Your regression has no intercept. `sm.OLS` does not add one by itself.")
+def adjusts_without_intercept(
+    y_without: Array, y_with: Array, prior: Array, treated: Array
+) -> list[float]:
+    y = np.where(treated == 1, y_with, y_without)
+    return [gap(y, treated), sm.OLS(y, np.column_stack([treated, prior])).fit().params[0]]
+
+
+@run_experiment.mistake(
+    "Your regression uses every pupil's score with the treatment, even for those who did not get "
+    "it. Use the scores that are seen."
+)
+def regresses_unseen_scores(
+    y_without: Array, y_with: Array, prior: Array, treated: Array
+) -> list[float]:
+    y = np.where(treated == 1, y_with, y_without)
+    return [gap(y, treated), adjusted_gap(y_with, treated, prior)]
+
+
 def with_gaps(rng: Generator, *columns: str) -> Inputs:
     """Each of the columns lacks three values, in rows where the others have theirs."""
     data, rows = study(rng), rng.permutation(ROWS)
@@ -357,6 +460,35 @@ def fills_after_dropping(
     data: pd.DataFrame, treatment: str, outcome: str, control: str
 ) -> list[float]:
     return 2 * [slopes(data.dropna(subset=control), outcome, [treatment, control])[treatment]]
+
+
+@drop_or_fill.mistake("You filled the gaps with the median. This exercise uses the mean.")
+def fills_with_the_median(
+    data: pd.DataFrame, treatment: str, outcome: str, control: str
+) -> list[float]:
+    tables = data.dropna(subset=control), data.fillna(data.median())
+    return [slopes(table, outcome, [treatment, control])[treatment] for table in tables]
+
+
+@drop_or_fill.mistake(
+    "Your two slopes are the same, because the gaps were already filled when you dropped rows. "
+    "Start each table from the original."
+)
+def drops_after_filling(
+    data: pd.DataFrame, treatment: str, outcome: str, control: str
+) -> list[float]:
+    return 2 * [slopes(data.fillna(data.mean()), outcome, [treatment, control])[treatment]]
+
+
+@drop_or_fill.mistake(
+    "You dropped the control's whole column, so the first slope is not adjusted. Drop only the "
+    "rows that lack it."
+)
+def drops_the_control(
+    data: pd.DataFrame, treatment: str, outcome: str, control: str
+) -> list[float]:
+    filled = slopes(data.fillna(data.mean()), outcome, [treatment, control])[treatment]
+    return [slopes(data, outcome, [treatment])[treatment], filled]
 
 
 def gap_that_explains_it() -> float:
