@@ -19,7 +19,7 @@ from course_utils.lab.diagnosis.search import Edits, Search
 from course_utils.lab.diagnosis.student import Code
 from course_utils.lab.keys import Key, Verdict
 from course_utils.lab.patience import Endless
-from course_utils.lab.values import decode
+from course_utils.lab.values import Opaque, decode
 
 # An edit that cures one of these says less than the error does.
 PLAIN_ERRORS = ("NameError", "UnboundLocalError", "AttributeError", "TypeError", "RecursionError")
@@ -76,6 +76,7 @@ class _Examination:
         if not failure and not self.key.is_plot:
             yield from self._read(habits.no_return)
         yield from self._read(habits.notebook_data, habits.kept_none, habits.discarded_result)
+        yield from self._read(habits.best_never_updated)
         yield from self._repair(telltale_edits)
         if self.verdict.status is Status.MISTAKE:
             return
@@ -83,7 +84,8 @@ class _Examination:
         yield from self._read(habits.return_in_loop, habits.only_the_last_turn)
         yield from self._read(habits.overwritten_method, habits.quoted_parameter)
         yield from self._read(habits.never_fitted, habits.own_randomness, habits.stale_condition)
-        if failure and failure.kind in PLAIN_ERRORS:
+        is_no_data = isinstance(self.wrong[0][1].value, Opaque)
+        if is_no_data or (failure and failure.kind in PLAIN_ERRORS):
             yield from self._from_outcomes()
         yield from self._changed_input()
         yield from self._read(habits.notebook_table)

@@ -14,7 +14,6 @@ def telltale_edits(code: Code) -> Iterator[Edit]:
     yield from expression_edits.rewrites(code, slips.TELLTALE)
     yield from _alone_and_together(expression_edits.rounding(code))
     yield from _alone_and_together(expression_edits.borrowed_data(code))
-    yield from line_edits.best_so_far(code)
     yield from _alone_and_together(expression_edits.dotted_variables(code))
     yield from line_edits.typed_loops(code)
     yield from _alone_and_together(expression_edits.overlooked_results(code))

@@ -204,8 +204,8 @@ MEANINGS = {
         "own names with signs between them."
     ),
     r"PatsyError: Number of rows mismatch": (
-        "A name in the formula is not a column of the table, so a variable of another length was "
-        "used for it."
+        "A term of the formula is not a column of the table. Print the formula: a list that is put "
+        "into text keeps its brackets and quotes."
     ),
     r"x not in list": "`remove` is given something that is not in the list. Print both.",
     r"Must pass 2-d input. shape=\(\)": "A table is needed here. Has a method lost its brackets?",

@@ -21,6 +21,8 @@ GIVE_A_COPY = {
 # These change a list and give None, though NumPy's functions of the same names give a copy.
 GIVE_NONE = {"append", "extend", "insert", "remove", "sort", "reverse"}
 MOST_CONSTANTS = 30
+ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+RECORD = r"0|-[\d.e]+|9{3,}|1e\d+|.*\binf\b.*|\w+\[0\]"
 ROUNDED_CONSTANTS = (1.96, 1.645, 2.576, 0.69, 0.693, 2.718, 3.14)
 
 
@@ -47,6 +49,18 @@ def notebook_table(code: Code) -> Found:
     for name in code.borrowed:
         if getattr(code.outside(name), "size", 0) > MOST_CONSTANTS:
             yield BORROWED.format(name.id), name
+
+
+def best_never_updated(code: Code) -> Found:
+    """A record starts from an extreme or from the first value, and a fixed limit does not."""
+    starts = {code.text(line.targets[0]): code.text(line.value) for line in code.every(ast.Assign)}
+    for loop in code.every(ast.For, ast.While):
+        for branch in ast.walk(loop):
+            match branch:
+                case ast.If(ast.Compare(left, [order], [right]) as test, [ast.Assign(), *_]):
+                    for name in {code.text(left), code.text(right)} - {*names(loop, ast.Store)}:
+                        if isinstance(order, ORDERS) and re.fullmatch(RECORD, starts.get(name, "")):
+                            yield f"The loop compares with `{name}`, but never updates it.", test
 
 
 def return_in_loop(code: Code) -> Found:

@@ -7,20 +7,6 @@ from itertools import combinations, pairwise
 from course_utils.lab.diagnosis.student import Change, Code, Edit, names
 
 
-def best_so_far(code: Code) -> Iterator[Edit]:
-    for loop in code.every(ast.For, ast.While):
-        assigned = names(loop, ast.Store)
-        for branch in ast.walk(loop):
-            match branch:
-                case ast.If(ast.Compare(left, _, [right]) as test, [first, *_]):
-                    for new, best in ((left, right), (right, left)):
-                        name = code.text(best)
-                        if name in code.variables and name not in assigned + code.parameters:
-                            update = f"{name} = {code.text(new)}; {code.text(first)}"
-                            message = f"The loop compares with `{name}`, but never updates it."
-                            yield Edit(message, test, [code.replace(first, update)])
-
-
 def loops(code: Code) -> Iterator[Edit]:
     loops = code.every(ast.For, ast.While)
     for loop in loops:

@@ -43,7 +43,6 @@ RELATIONS: dict[str, Relation] = {
     "has its rows and columns the wrong way round.": lambda e, a, n: (e.T, a),
     "has the right numbers in the wrong shape.": lambda e, a, n: (e.ravel(), a.ravel()),
     "has the right values in reverse order.": lambda e, a, n: (e[::-1], a),
-    "has its columns in reverse order.": lambda e, a, n: (e[:, ::-1], a),
     "has the right values, in the wrong order or shape.": lambda e, a, n: (
         np.sort(e, None),
         np.sort(a, None),
@@ -51,7 +50,6 @@ RELATIONS: dict[str, Relation] = {
     "holds the separate terms, which are not yet added up.": lambda e, a, n: (e, a.sum()),
     "holds the separate terms, which are not yet averaged.": lambda e, a, n: (e, a.mean()),
     "is the total of the values that should be returned.": lambda e, a, n: (e.sum(), a),
-    "is the mean of the values that should be returned.": lambda e, a, n: (e.mean(), a),
     "is a whole matrix, where only its diagonal is needed.": lambda e, a, n: (e, a.diagonal()),
     "is only the first of the values that are needed.": lambda e, a, n: (e[0], a.squeeze()),
     "is only the last of the values that are needed.": lambda e, a, n: (
@@ -61,7 +59,6 @@ RELATIONS: dict[str, Relation] = {
     "lacks its first entry.": lambda e, a, n: (e[1:], a),
     "lacks its last entry.": lambda e, a, n: (e[:-1], a),
     "has an extra entry at the start.": lambda e, a, n: (e, a[1:]),
-    "has an extra entry at the end.": lambda e, a, n: (e, a[:-1]),
     "holds the right number among others. Pick out that one.": lambda e, a, n: (
         e,
         a.flat[abs(a - e.item()).argmin()] if a.ndim else np.inf,

@@ -88,7 +88,6 @@ LIKELY: Slips = {
         *(f"(A {a} B) {b} C -> A {a} B {b} C" for a in "+-" for b in "*/"),
         "A / B * C -> A / (B * C)",
         "A / B / C -> A / (B / C)",
-        "A / (B * C) -> A / B * C",
         "A / B - C - D -> A / (B - C - D)",
         "A - B / C - D -> (A - B) / (C - D)",
         "A * B - C / D - E - F -> A * (B - C) / (D - E - F)",
@@ -143,12 +142,7 @@ LIKELY: Slips = {
     ],
     "This is the wrong operation. Compare it with the formula.": [
         "A * B -> A / B",
-        "A ** N -> A * N",
         "A / B -> A * B",
-        "A + B -> A * B",
-        "A * B -> A + B",
-        "A - B -> A / B",
-        "A / B -> A - B",
     ],
     "These values need to be measured from their mean.": [
         f"N {sign} B -> (N - N.mean(axis=0)) {sign} B" for sign in ("**", "*", "/")
@@ -159,12 +153,8 @@ LIKELY: Slips = {
     "This cuts the value off at a limit, which the formula does not.": [
         "max(K, A) -> A",
         "max(A, K) -> A",
-        "min(K, A) -> A",
-        "min(A, K) -> A",
         "F.maximum(A, B) -> A",
-        "F.clip(A, B, C) -> A",
     ],
-    "Rows and columns are the wrong way round here.": ["A.T -> A"],
     "This picks the wrong entry. Positions start at 0, and -1 is the last.": [
         "A[-1] -> A[0]",
         "A[0] -> A[-1]",
@@ -184,7 +174,6 @@ LIKELY: Slips = {
         "F(A) * E(B) -> F(A * B)",
         "A.M() * B.sum() -> (A * B).M()",
     ],
-    "This takes one position where a whole stretch is needed.": ["A[N] -> A[:N]", "A[N] -> A[N:]"],
     "This picks out a part, where the whole is needed.": ["A[B] -> A"],
     "This slice takes the wrong part.": [
         "A[B:] -> A[:B]",
@@ -214,7 +203,6 @@ MISSING: Slips = {
     "This gives the values, where their labels are needed.": ["A.index"],
     "This needs to be put in order first.": ["_np.sort(A)"],
     "This lines up by its row labels, where it should go by position.": ["A.to_numpy()"],
-    "This is upside down: it should be one over this.": ["1 / A"],
     "A factor of two is wrong here.": ["A * 2", "A / 2"],
     "Rows and columns are the wrong way round here.": ["A.T"],
     "A matrix is used here where the formula has its inverse.": ["_np.linalg.inv(A)"],
