@@ -235,11 +235,8 @@ def hides_the_signs(X: pd.DataFrame, ax: Axes) -> None:
 )
 def draws_covariances(X: pd.DataFrame, ax: Axes) -> None:
     ax.imshow(X.cov(), vmin=-1, vmax=1)
-
-
-@plot_correlations.mistake("You drew the data themselves. Draw the table of their correlations.")
-def draws_the_data(X: pd.DataFrame, ax: Axes) -> None:
-    ax.imshow(X, vmin=-1, vmax=1)
+    ax.set_xticks(range(X.shape[1]), X.columns)
+    ax.set_yticks(range(X.shape[1]), X.columns)
 
 
 TINY = pd.DataFrame({"a": [1.0, 2, 3, 4], "b": [1.0, 3, 2, 4]})

@@ -83,7 +83,10 @@ def ignores_the_limit(houses: pd.DataFrame, max_area: float) -> pd.DataFrame:
     return houses[(houses["sale_condition"] == "Normal") & (houses["gr_liv_area"] <= 4000)]
 
 
-@market_sales.mistake("You tested only the area. The kind of sale matters too.")
+@market_sales.mistake(
+    "Only the test of the area reaches your result, and the kind of sale matters too. If you "
+    "filter twice, the second filter must start from what the first one left."
+)
 def ignores_the_kind_of_sale(houses: pd.DataFrame, max_area: float) -> pd.DataFrame:
     return houses[houses["gr_liv_area"] <= max_area]
 
