@@ -8,6 +8,9 @@ from course_utils.gradebook.records import Result, Score, Seen
 from course_utils.gradebook.standings import shared_ids
 from course_utils.grading.batch import Graded
 
+# A correction gives the whole class the same note, which would bury the others.
+MOST_NAMED = 10
+
 
 def summarise(graded: Graded) -> int:
     """Print a lab's counts and what to look at. Return how many cannot wait."""
@@ -17,7 +20,8 @@ def summarise(graded: Graded) -> int:
     say(f"{graded.lab.name}: {run} run, {len(results) - run} unchanged. Now {states}.")
 
     fresh = [result for result in results if result.student.id in graded.fresh]
-    if notes := [(r.student.id, note) for r in fresh for note in [*r.notes, *r.stoppages]]:
+    stoppages = [(r.student.id, message) for r in fresh for message in r.stoppages]
+    if notes := _brief([(r.student.id, note) for r in fresh for note in r.notes]) + stoppages:
         table("Graded, with notes", ["Student", "Note"], notes)
     if changes := [(r.student.id, change) for r in results for change in _rescorings(r)]:
         title = "Unchanged, but would now score differently. `course grade --force` applies it"
@@ -35,6 +39,14 @@ def summarise(graded: Graded) -> int:
     for title, count in waiting.items():
         say(f"{title}: the rubric has a new line. Marks that wait for `course mark`: {count}.")
     return len(urgent) + len(waiting)
+
+
+def _brief(notes: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A note that many students share gets one row. The report still names them."""
+    counts = Counter(note for _, note in notes)
+    rare = [(student, note) for student, note in notes if counts[note] <= MOST_NAMED]
+    common = [(f"{count} students", note) for note, count in counts.items() if count > MOST_NAMED]
+    return rare + common
 
 
 def _rescorings(result: Result) -> Iterator[str]:

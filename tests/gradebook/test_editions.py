@@ -153,3 +153,10 @@ def test_reading_changes_no_record_and_keeps_the_page_of_work_that_waits(course)
     after = course.gradebook.read_bytes(), contents(course.feedback), contents(course.autograded)
     assert after == before
     assert results(course)["bo"].state is State.OUT_OF_DATE
+
+
+def test_a_note_that_a_correction_gives_the_whole_class_is_listed_once():
+    from course_utils.cli.summary import _brief
+
+    notes = [(f"student-{number}", "Updated.") for number in range(30)] + [("ada", "Renamed.")]
+    assert _brief(notes) == [("ada", "Renamed."), ("30 students", "Updated.")]
