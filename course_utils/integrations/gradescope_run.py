@@ -35,18 +35,12 @@ def _results(lab: Lab, found: Assessment) -> dict[str, Any]:
         # Results must have a score, and without results the student would not learn the cause.
         advice = "Gradescope needs a number, so it shows 0. That is not a mark: submit again."
         return {"score": 0, "output": f"Not graded. {found.problem}\n{advice}"}
-    tests = [_test(item, found.marks[item.key]) | _visibility(lab, item) for item in lab.items]
+    tests = [_test(item, found.marks[item.key]) for item in lab.items]
     return {
         "score": round(sum(test.get("score", 0) for test in tests), 2),
         "output": "\n".join(found.notes),
         "tests": tests,
     }
-
-
-def _visibility(lab: Lab, item: Item) -> dict[str, Any]:
-    """Students may submit again and again, which would find a fixed answer by trial."""
-    is_fixed = item.variable and item.points and lab.hidden[item.variable]["solution"]
-    return {"visibility": "after_published"} if is_fixed else {}
 
 
 def _test(item: Item, mark: Mark) -> dict[str, Any]:
@@ -57,6 +51,9 @@ def _test(item: Item, mark: Mark) -> dict[str, Any]:
     if item.kind is Kind.MANUAL:
         waiting = f"To be marked by hand, out of {item.points:g}."
         return test | {"output": _paragraphs(waiting, mark.answer or mark.message)}
+    if item.variable and item.points:
+        # Students may submit again and again, which would find such an answer by trial.
+        test["visibility"] = "after_published"
     lost_points = (mark.score or 0) < item.points
     reread = f"Reread this part of the lesson: {item.section}"
     return test | {

@@ -9,7 +9,7 @@ from course_utils.building.build import build
 from course_utils.building.cache import load_lab
 from course_utils.course.errors import CourseError
 from course_utils.gradebook.standings import shared_ids
-from course_utils.integrations.gradescope_run import _visibility
+from course_utils.integrations.gradescope_run import _test as gradescope_test
 from course_utils.lab import check, folder, my_data, samples
 from course_utils.lab.answers import AnswerKey
 from course_utils.study.workspace import Workspace
@@ -211,6 +211,7 @@ def test_a_corrected_analysis_makes_a_new_edition(course, tmp_path):
     assert before.keys != after.keys and before.declarations != after.declarations
 
 
-def test_gradescope_withholds_only_the_verdicts_that_trial_and_error_would_find(course):
-    lab = load_lab(course, LAB)
-    assert [item.name for item in lab.items if _visibility(lab, item)] == ["spread", "steadier"]
+def test_gradescope_withholds_the_verdicts_that_trial_and_error_would_find(marks):
+    tests = {s.item.name: gradescope_test(s.item, s.mark) for s in marks["mistaken"].scores}
+    withheld = [name for name, test in tests.items() if "visibility" in test]
+    assert withheld == ["spread", "steadier", "findings"]

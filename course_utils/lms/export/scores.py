@@ -92,7 +92,8 @@ def _list_the_rest(
             findings.notes.append("Export the roster with names and emails.")
         findings.notes.append(
             "To say who a student is, give their address: "
-            "nbgrader db student add ID --first-name=FIRST --last-name=LAST --email=ADDRESS"
+            "nbgrader db student add ID --first-name=FIRST --last-name=LAST --email=ADDRESS "
+            "(that erases any --lms-user-id that you do not give again)"
         )
     used = {person for people in matches.people.values() for person in people}
     unused = [person for person in roster.people if person not in used]
