@@ -13,6 +13,8 @@ def from_plot(expected: list[Drawing], actual: list[Drawing], problem: str) -> s
     if len(actual) != len(expected):
         return f"{problem} Check which Axes each call draws on."
     for wanted, drawn in zip(expected, actual, strict=True):
+        if sum(wanted.logged) == 1 and all(drawn.logged):
+            return "Both axes are logarithmic, and only one of them should be."
         if wanted.lines and not drawn.lines and len(drawn.points) > len(wanted.points) > 0:
             return "There is no line, and there are too many points. Is the line drawn as points?"
         if "points are not" in problem and (found := _points(wanted.points, drawn.points)):

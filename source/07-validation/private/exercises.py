@@ -604,15 +604,6 @@ def plots_the_logs(penalties: Array, slopes: Array, ax: Axes) -> None:
 
 
 @plot_ridge_path.mistake(
-    "Both axes are logarithmic, so every negative slope is lost. Only the penalties need that "
-    "scale."
-)
-def both_axes_logged(penalties: Array, slopes: Array, ax: Axes) -> None:
-    ax.loglog(penalties, slopes)
-    ax.set(xlabel="Penalty", ylabel="Slope")
-
-
-@plot_ridge_path.mistake(
     "You plotted the natural logs of the penalties. A reader should be able to read a penalty off "
     "the axis: keep the values, and change the axis's scale."
 )
