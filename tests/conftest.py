@@ -5,13 +5,16 @@ import pytest
 from hypothesis import settings
 
 from course_utils.grading.confining import open_sandbox
-from tests.support import make_course
+from tests import warm
+from tests.support import make_course, warm_python
 
 os.environ["MPLBACKEND"] = "Agg"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+warm.redirect(warm_python)
 
 
 @pytest.fixture

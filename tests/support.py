@@ -1,11 +1,15 @@
 """Small courses and submissions for tests."""
 
+import atexit
 import contextlib
+import functools
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -20,6 +24,8 @@ from course_utils.grading import batch
 from course_utils.notebooks.cells import serialise
 from course_utils.sandbox.settings import Way
 from course_utils.sandbox.ways.choosing import local_problem
+from course_utils.sandbox.ways.environment import clean_environment
+from tests import warm
 from tests.edits import cell_of
 
 ROOT = Path(__file__).parent.parent
@@ -126,13 +132,43 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_in(folder)}
 
 
-def command(folder, *arguments, program="course_utils", path=None, **options):
+@functools.cache
+def warm_python():
+    """The command for a Python that need not import the slow libraries. See warm.py."""
+    if sys.platform != "linux":
+        return [sys.executable, "-X", "utf8"]
+    home = Path(tempfile.mkdtemp())
+    environment = clean_environment(home) | {"PYTHONPATH": ""}
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(address := str(home / "socket"))
+        listener.listen()
+        server = subprocess.Popen(
+            [sys.executable, warm.__file__, str(listener.fileno())],
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            env=environment,
+            cwd=home,
+        )
+    atexit.register(shutil.rmtree, home)
+    atexit.register(server.communicate)
+    return warm.client(address)
+
+
+@contextlib.contextmanager
+def cold_starts():
+    """Each sandbox starts a Python of its own, as it does outside the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(subprocess, "Popen", subprocess.Popen.cold)
+        yield
+
+
+def command(folder, *arguments, program="course_utils", path=None, cold=False, **options):
     """Run `course`, or another module's command line, in `folder`."""
     path = path or os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1", "PATH": path}
     environment.pop("MPLBACKEND", None)
     return subprocess.run(
-        [sys.executable, "-m", program, *map(str, arguments)],
+        [*([sys.executable] if cold else warm_python()), "-m", program, *map(str, arguments)],
         cwd=folder,
         env=environment,
         capture_output=True,

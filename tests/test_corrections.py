@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 
 import nbformat
 import pytest
@@ -15,7 +14,7 @@ from course_utils.notebooks.repair import repair
 from course_utils.study.corrections import LabFolder, move_my_work
 from course_utils.study.standalone import standalone_notebooks
 from tests.edits import add, cell_of, find
-from tests.support import LAB, NOTEBOOK, RIGHT_BIAS, contents, edit_source, make_course
+from tests.support import LAB, NOTEBOOK, RIGHT_BIAS, contents, edit_source, make_course, warm_python
 
 STUB = "    # YOUR CODE HERE\n    raise NotImplementedError()"
 OUTPUT = {"output_type": "stream", "name": "stdout", "text": "42\n"}
@@ -200,7 +199,7 @@ def test_a_renamed_notebook_is_updated_where_it_is_and_others_are_left(student):
 def test_check_says_when_the_saved_notebook_is_older_than_its_checks(student):
     def checked():
         code = "from course_utils.lab import check_all; check_all()"
-        command = [sys.executable, "-X", "utf8", "-c", code]
+        command = [*warm_python(), "-c", code]
         return subprocess.check_output(command, cwd=student.path.parent, encoding="utf-8")
 
     student.update()

@@ -73,7 +73,7 @@ def opened(path, answers=None):
 def run(folder, *sources):
     """What the sources print, in a Python where the full package is installed."""
     done = subprocess.run(
-        [sys.executable, "-X", "utf8", "-"],
+        [*support.warm_python(), "-"],
         input="\n".join(sources),
         cwd=folder,
         capture_output=True,

@@ -29,6 +29,7 @@ from tests.support import (
     solved,
     submit,
     told,
+    warm_python,
 )
 
 pytestmark = pytest.mark.usefixtures("shared_sandbox")
@@ -103,9 +104,7 @@ def test_self_study_has_solutions_and_model_answers(course):
     )
     code += "; lab.solution('bias'); lab.model_answer('two-biases')"
     folder = opened(course).folder / LAB
-    printed = subprocess.check_output(
-        [sys.executable, "-X", "utf8", "-c", code], cwd=folder
-    ).decode()
+    printed = subprocess.check_output([*warm_python(), "-c", code], cwd=folder).decode()
     assert "errors = y_hat - y" in printed
     assert "**Rubric**" in printed
 
@@ -139,7 +138,7 @@ def test_the_handout_s_checks_work_on_their_own_and_keep_earlier_work(handout):
     )
     environment = os.environ | {"PYTHONPATH": str(handout), "PYTHONUTF8": "1"}
     printed = subprocess.check_output(
-        [sys.executable, "-c", code], cwd=mine.parent, env=environment
+        [*warm_python(), "-c", code], cwd=mine.parent, env=environment
     ).decode()
     assert "`bias` is right" in printed
     assert str(handout) in printed

@@ -61,8 +61,8 @@ def test_a_file_that_is_open_in_excel_is_named(tmp_path, monkeypatch, capsys):
 
 def test_names_survive_a_windows_code_page(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert "Made 李明" in command(tmp_path, "init", "李明", "1").stdout
-    assert "李明 is not empty" in command(tmp_path, "init", "李明").stderr
+    assert "Made 李明" in command(tmp_path, "init", "李明", "1", cold=True).stdout
+    assert "李明 is not empty" in command(tmp_path, "init", "李明", cold=True).stderr
 
 
 def test_memory_is_measured_where_the_system_will_not_say_what_is_shared(monkeypatch):

@@ -27,7 +27,7 @@ def test_the_weekly_commands_work_in_a_path_with_spaces_and_accents(tmp_path):
     ]
     for line in 2 * week:
         # With no PATH, no container engine is found and no image is built.
-        run = command(course.root, *line.split(), path=str(tmp_path))
+        run = command(course.root, *line.split(), path=str(tmp_path), cold=True)
         assert run.returncode == 0, f"{line}: {run.stdout}{run.stderr}"
 
     assert "awaiting manual marks: jose-nunez, 李-明" in command(course.root, "export").stderr

@@ -31,6 +31,7 @@ from tests.support import (
     run_batch,
     solved,
     submit,
+    warm_python,
 )
 
 
@@ -150,8 +151,8 @@ def test_a_locked_gradebook_is_named(course, monkeypatch):
             regraded(course)
 
 
-def start_grading(course):
-    arguments = [sys.executable, "-m", "course_utils", "grade", "--jobs=1"]
+def start_grading(course, *python):
+    arguments = [*python, "-m", "course_utils", "grade", "--jobs=1"]
     return subprocess.Popen(arguments, cwd=course.root, stdout=subprocess.PIPE, text=True)
 
 
@@ -159,7 +160,7 @@ def start_grading(course):
 def test_a_killed_run_leaves_no_process_and_is_finished_by_the_next(course):
     for number in range(4):
         submit(course, f"s{number}", add(solved(course), "import time; time.sleep(0.5)"))
-    with start_grading(course) as run:
+    with start_grading(course, sys.executable) as run:
         while not (course.autograded / "s0").exists():
             assert run.poll() is None
             time.sleep(0.01)
@@ -174,7 +175,7 @@ def test_a_killed_run_leaves_no_process_and_is_finished_by_the_next(course):
 @needs_confinement
 def test_of_two_runs_at_once_one_waits(course):
     submit(course, "cy", solved(course))
-    runs = [start_grading(course), start_grading(course)]
+    runs = [start_grading(course, *warm_python()) for _ in range(2)]
     summaries = sorted(run.communicate()[0].partition(",")[0] for run in runs)
     assert summaries == [f"{LAB}: 0 run", f"{LAB}: 1 run"]
 

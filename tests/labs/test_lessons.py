@@ -6,17 +6,18 @@ import tomllib
 
 import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from tests.labs.prose import Prose, printed
-from tests.support import ROOT
+from tests.support import ROOT, warm_python
 
 
 @pytest.fixture
 def folder(lab, tmp_path, monkeypatch):
     """A copy of what students get."""
-    monkeypatch.delenv("MPLBACKEND")
+    monkeypatch.setenv("MPLBACKEND", "module://matplotlib_inline.backend_inline")
     return shutil.copytree(ROOT / "release" / lab.name, tmp_path / lab.name)
 
 
@@ -25,7 +26,10 @@ def run(folder):
     cells = []
     for path in sorted(folder.glob("*.ipynb")):
         notebook = nbformat.read(path, 4)
-        NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+        manager = AsyncKernelManager()
+        launcher = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        manager.kernel_spec.argv = [*warm_python(), *launcher]
+        NotebookClient(notebook, manager).execute(cwd=str(folder), cleanup_kc=True)
         cells += notebook.cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
@@ -46,6 +50,7 @@ def tallies(cells):
 def test_a_solved_lesson_computes_the_numbers_that_it_quotes(lab, folder):
     cells = run(shutil.copytree(lab, folder, dirs_exist_ok=True))
     assert all(right == total for right, total in tallies(cells))
+    assert any("image/png" in o.get("data", {}) for c in cells for o in c.get("outputs", []))
 
     listed = lab / "private" / "numbers.toml"
     prose = Prose(cells, tomllib.loads(listed.read_text("utf-8")) if listed.exists() else {})

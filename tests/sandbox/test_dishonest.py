@@ -17,6 +17,7 @@ from tests.support import (
     NOTEBOOK,
     ROOT,
     WRONG_BIAS,
+    cold_starts,
     grade,
     lost,
     make_course,
@@ -131,6 +132,7 @@ def results(course, tmp_path_factory):
         socket.create_server(("127.0.0.1", 0)) as server,
         subprocess.Popen(idle, stdin=subprocess.PIPE) as bystander,
         pytest.MonkeyPatch.context() as patch,
+        cold_starts(),
     ):
         patch.setenv("INSTRUCTOR_TOKEN", "private")
         patch.setenv("HOME", str(outside / "home"))

@@ -1,7 +1,7 @@
 """Honest parallel code earns its marks, on a large machine and on an old one."""
 
 from tests.sandbox.kernels import OLDEST_LANDLOCK, bias_that
-from tests.support import grade, lost, needs_confinement, solved, submit, told
+from tests.support import cold_starts, grade, lost, needs_confinement, solved, submit, told
 
 MANY_CORES = """
 import os, psutil
@@ -68,6 +68,7 @@ def test_parallel_code_earns_full_marks_where_it_cannot_signal(course, pretend):
     check_full_marks(course)
 
 
+@cold_starts()
 def test_parallel_code_earns_full_marks_on_64_cores(course, pretend, way):
     pretend(MANY_CORES)
     check_full_marks(course)

@@ -13,7 +13,16 @@ from course_utils.sandbox.interface import KernelFault
 from course_utils.sandbox.settings import Way
 from tests.sandbox.kernels import error_of, fresh_kernel
 from tests.sandbox.ways import only
-from tests.support import LAB, ROOT, grade, make_course, needs_confinement, solved, submit
+from tests.support import (
+    LAB,
+    ROOT,
+    cold_starts,
+    grade,
+    make_course,
+    needs_confinement,
+    solved,
+    submit,
+)
 
 pytestmark = needs_confinement
 
@@ -93,6 +102,7 @@ def test_a_library_that_does_not_load_stops_the_run(course, pretend):
         fresh_kernel(box)
 
 
+@cold_starts()
 def test_python_may_lie_inside_the_course_and_shared_data_beside_it(course, pretend, tmp_path):
     library = course.root / ".venv" / "lib" / "site-packages"
     library.mkdir(parents=True)
@@ -115,6 +125,7 @@ def test_python_may_lie_inside_the_course_and_shared_data_beside_it(course, pret
             assert error_of(kernel, f"import os; os.open('{path}', 0)") == "PermissionError"
 
 
+@cold_starts()
 def test_the_checkout_may_be_the_course():
     with open_sandbox(Course(ROOT)) as sandbox, fresh_kernel(sandbox) as kernel:
         assert error_of(kernel, HONEST) is None

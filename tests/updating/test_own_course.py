@@ -4,11 +4,10 @@ import csv
 import json
 import shutil
 import subprocess
-import sys
 
 from course_utils.course.folder import CONFIG_FILE, Course
 from course_utils.updating.labs import write_files
-from tests.support import command, grade, mark_by_hand, solved, submit
+from tests.support import command, grade, mark_by_hand, solved, submit, warm_python
 from tests.updating.fakes import judged_lab, snapshot
 
 CHANGED, REMOVED, ADDED = "06-bias-variance", "01-least-squares", "20-rainfall"
@@ -50,7 +49,7 @@ def course_command(course, *arguments):
 
 def as_a_student(folder, code):
     script = f"from course_utils.lab import check, hint\n{code}"
-    return subprocess.check_output([sys.executable, "-Xutf8", "-c", script], cwd=folder).decode()
+    return subprocess.check_output([*warm_python(), "-c", script], cwd=folder).decode()
 
 
 def hand_in(course, student, lab, **answers):
