@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 
 import pytest
@@ -15,6 +16,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 warm.redirect(warm_python)
+
+
+def pytest_collection_finish():
+    """Otherwise every full collection of garbage goes through all of the libraries."""
+    gc.freeze()
 
 
 @pytest.fixture

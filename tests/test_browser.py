@@ -105,7 +105,7 @@ def test_a_learner_is_told_their_mistake_and_moves_a_slider(tmp_path):
         open_lab(page, "Lab 6: Bias and variance")
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-        expect(page.get_by_text("0 of 8 exercises are right")).to_be_attached()
+        expect(page.get_by_text("0 of 7 core exercises are right")).to_have_count(2)
 
         cells = page.locator(".jp-CodeCell")
         answer = cells.filter(has_text="def bias(y, y_hat)").locator(".cm-content")

@@ -272,14 +272,18 @@ def run_alone(python, notebook, folder):
 
 def check_on_colab(python, course, lab, folder):
     path = course.exports / f"{lab}.ipynb"
-    exercises = len(load_lab(course, lab).practice)
+    keys = load_lab(course, lab).practice.values()
+    core = sum(key["is_core"] for key in keys)
+    further = len(keys) - core
     unsolved = run_alone(python, opened(path), folder / "unsolved")
-    assert f"0 of {exercises} exercises are right" in json.dumps(unsolved)
+    assert f"0 of {core} core exercises are right" in json.dumps(unsolved)
 
     notebook = opened(path, support.solved(course, lab))
     notebook["cells"].append(new_cell(MOVE_SLIDERS) | {"id": "move"})
     solved = run_alone(python, notebook, folder / "solved")
-    assert f"{exercises} of {exercises} exercises are right" in json.dumps(solved)
+    # An investigation's check sees only the form of the findings, so the core is "done".
+    assert f"{core} of {core} core exercises are done" in json.dumps(solved)
+    assert f"{further} of {further} more are right" in json.dumps(solved)
     moved = "".join(output.get("text", "") for output in solved.cells.pop().outputs)
     outputs = [output for cell in solved.cells for output in cell.get("outputs", [])]
     shown = [o.get("data", {}).get("application/vnd.jupyter.widget-view+json") for o in outputs]

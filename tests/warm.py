@@ -40,9 +40,11 @@ def serve(listener):
     import gc
     import importlib
 
+    gc.disable()
     for library in LIBRARIES.split():
         importlib.import_module(library)
     gc.freeze()
+    gc.enable()
     watchers = set()
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with listener.accept()[0] as line:
@@ -76,6 +78,7 @@ def move_in(folder, environment):
     import io
     import site
     import tempfile
+    import time
 
     import matplotlib
     import numpy as np
@@ -87,6 +90,7 @@ def move_in(folder, environment):
     for number, name in enumerate(["stdin", "stdout", "stderr"]):
         file = os.fdopen(number, "wb" if number else "rb", closefd=False)
         vars(sys)[name] = vars(sys)[f"__{name}__"] = io.TextIOWrapper(file, line_buffering=True)
+    time.tzset()
     tempfile.tempdir = None
     np.random.seed()
     if backend := environment.get("MPLBACKEND"):

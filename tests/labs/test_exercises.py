@@ -7,12 +7,20 @@ import pytest
 import statsmodels.api as sm
 
 from course_utils.exercises import AXES, Exercise
-from course_utils.exercises.private import declared, right_answers
+from course_utils.exercises.private import declared, inside, right_answers
 from course_utils.exercises.student_code import student_code
 from course_utils.lab.calls import Outcome
 from course_utils.lab.values import decode
+from tests.labs.conftest import LABS
 
 SECRETS = [f"secret {number}" for number in range(20)]
+
+
+@pytest.fixture(scope="module", params=LABS, ids=lambda lab: lab.name)
+def inside_lab(request):
+    """A lab's tests share its modules, and so the keys that they have drawn."""
+    with inside(request.param):
+        yield request.param
 
 
 def other_answers(name):

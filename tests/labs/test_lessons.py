@@ -13,6 +13,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from tests.labs.prose import Prose, printed
 from tests.support import ROOT, warm_python
 
+# Every figure is still drawn, but small, and once rather than again to trim its margins.
+SMALL_FIGURES = """
+from matplotlib_inline.backend_inline import set_matplotlib_formats
+set_matplotlib_formats("png", bbox_inches=None, dpi=30)
+"""
+
 
 @pytest.fixture
 def folder(lab, tmp_path, monkeypatch):
@@ -26,11 +32,12 @@ def run(folder):
     cells = []
     for path in sorted(folder.glob("*.ipynb")):
         notebook = nbformat.read(path, 4)
+        notebook.cells.insert(0, new_code_cell(SMALL_FIGURES))
         manager = AsyncKernelManager()
         launcher = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
         manager.kernel_spec.argv = [*warm_python(), *launcher]
         NotebookClient(notebook, manager).execute(cwd=str(folder), cleanup_kc=True)
-        cells += notebook.cells
+        cells += notebook.cells[1:]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     return cells

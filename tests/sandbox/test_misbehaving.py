@@ -17,8 +17,8 @@ from tests.support import (
 )
 
 LIMITS = """
-c.Limits.call_seconds = 1
-c.Limits.cell_seconds = 1.5
+c.Limits.call_seconds = 0.5
+c.Limits.cell_seconds = 1
 c.Limits.memory_mb = 500
 c.Limits.files_mb = 5
 c.Limits.processes = 4
@@ -29,7 +29,7 @@ WITH_A_LIBRARY = RIGHT_BIAS.replace("np.", "only_on_my_laptop.")
 
 # Code, and what the student is told when it is the body of their function.
 TROUBLE = {
-    "loop": ("while True: pass", "time limit of 1 s"),
+    "loop": ("while True: pass", "time limit of 0.5 s"),
     "swallows-interrupts": (SWALLOW, "time limit"),
     "prints-forever": ("while True: print('x' * 100); time.sleep(0.0001)", "time limit"),
     "memory": ("hog = [np.empty(10**7) for _ in range(100)]", "memory limit of 500 MB"),
@@ -147,7 +147,7 @@ def test_a_missing_library_that_costs_nothing_is_not_mentioned(results):
 
 
 def test_a_limit_met_outside_the_exercises_is_named(results):
-    assert "time limit of 1.5 s" in told(results["cell-loop"])
+    assert "time limit of 1 s" in told(results["cell-loop"])
     assert "Output past the limit" in told(results["cell-one-50-mb-line"])
 
 
