@@ -158,7 +158,7 @@ def warm_python():
 def cold_starts():
     """Each sandbox starts a Python of its own, as it does outside the tests."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(subprocess, "Popen", subprocess.Popen.cold)
+        patch.setattr(subprocess, "Popen", getattr(subprocess.Popen, "cold", subprocess.Popen))
         yield
 
 

@@ -10,6 +10,7 @@ import pytest
 from course_utils.grading import confining
 from course_utils.sandbox.settings import Way
 from course_utils.sandbox.ways.choosing import local_problem
+from tests.support import cold_starts
 
 
 def problem_with(way):
@@ -42,7 +43,8 @@ def without_landlock(folder):
 @contextlib.contextmanager
 def only(*ways):
     """Even trusted code is run in these ways."""
-    with pytest.MonkeyPatch.context() as patch:
+    starts = contextlib.nullcontext() if Way.LANDLOCK in ways else cold_starts()
+    with starts, pytest.MonkeyPatch.context() as patch:
         patch.setattr(confining, "SAFE_WAYS", ways)
         patch.setattr(confining, "TRUSTED_WAYS", ways)
         yield
