@@ -112,6 +112,10 @@ MEANINGS = {
     ),
     r"(\w+)\(\) takes .* given": "`{0}` is given the wrong number of arguments.",
     r"unexpected keyword argument '(\w+)'": "This function has no option called `{0}`.",
+    r"shapes \(\d+,(\d+)\) and \(\d+,\1\) not aligned": (
+        "Two tables with the same columns are multiplied. Either one needs transposing, or a "
+        "statsmodels model is asked to predict before it has been fitted."
+    ),
     r"shapes (\S+) and (\S+) not aligned": (
         f"A matrix product needs its inner sizes to agree, but the shapes are {{0}} and {{1}}. "
         f"{NO_ONES}"
@@ -141,7 +145,7 @@ MEANINGS = {
     r"Length of values|shape mismatch|could not broadcast input|boolean index did not": (
         f"The values do not match, in number, the places that they are meant for. {SHAPES}"
     ),
-    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series": (
+    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series|real number, not Series": (
         "A whole array is given where one number is expected. `math` and `float` take one number."
     ),
     r"with a sequence": "Several values are being put into a place that holds just one.",

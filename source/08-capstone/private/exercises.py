@@ -234,7 +234,7 @@ def looks_up_unseen_labels(labels: pd.Series, train_labels: pd.Series, min_count
 def sales_in_folds(rng: Generator) -> Inputs:
     terms = ["np.log(gr_liv_area)", "np.log(gr_liv_area) + age", "gr_liv_area + age"]
     formula = f"np.log(sale_price) ~ {rng.choice(terms)}"
-    return formula, made_up_sales(rng, 14), rng.permutation(14) % rng.integers(3, 5)
+    return formula, made_up_sales(rng, 14), rng.permutation(14) % rng.integers(6, 8)
 
 
 out_of_fold_prices = Exercise(
