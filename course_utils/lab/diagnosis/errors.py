@@ -145,7 +145,7 @@ MEANINGS = {
     r"Length of values|shape mismatch|could not broadcast input|boolean index did not": (
         f"The values do not match, in number, the places that they are meant for. {SHAPES}"
     ),
-    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series|real number, not Series": (
+    r"only (length-1|size-1|0-dimensional) arrays|cannot convert the series|number, not Series": (
         "A whole array is given where one number is expected. `math` and `float` take one number."
     ),
     r"with a sequence": "Several values are being put into a place that holds just one.",
