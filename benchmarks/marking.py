@@ -98,7 +98,7 @@ def opened(browser: Browser, course: Course) -> Iterator[tuple[Page, float, floa
 
 def mark_a_question(page: Page) -> list[list[str]]:
     """Every choice of the three rubric lines comes up."""
-    expect(page.locator("#exhibit .output")).to_be_visible(timeout=120_000)
+    expect(page.locator("#exhibit .output").first).to_be_visible(timeout=120_000)
     rng, presses, scrolls = random.Random(0), [], 0
     for done in range(CLASS):
         expect(page.locator("#count")).to_have_text(f"{done} of {CLASS} marked")
