@@ -23,7 +23,7 @@ def study(rng: Generator) -> pd.DataFrame:
     return pd.DataFrame(columns | {"health": 60 + 4 * health, "income": 40 + 6 * income}).round(1)
 
 
-def slopes(data: pd.DataFrame, response: str, predictors: list[str]) -> pd.Series:
+def coeffs(data: pd.DataFrame, response: str, predictors: list[str]) -> pd.Series:
     return sm.OLS(data[response], sm.add_constant(data[predictors])).fit().params
 
 
@@ -127,8 +127,8 @@ omitted_variable_bias = Exercise(
 def follows_the_arrow(
     data: pd.DataFrame, treatment: str, outcome: str, omitted: str
 ) -> list[float]:
-    b2 = slopes(data, outcome, [treatment, omitted])[omitted]
-    d = slopes(data, treatment, [omitted])[omitted]
+    b2 = coeffs(data, outcome, [treatment, omitted])[omitted]
+    d = coeffs(data, treatment, [omitted])[omitted]
     return [b2, d, b2 * d]
 
 
@@ -139,8 +139,8 @@ def follows_the_arrow(
 def fits_the_omitted_alone(
     data: pd.DataFrame, treatment: str, outcome: str, omitted: str
 ) -> list[float]:
-    b2 = slopes(data, outcome, [omitted])[omitted]
-    d = slopes(data, omitted, [treatment])[treatment]
+    b2 = coeffs(data, outcome, [omitted])[omitted]
+    d = coeffs(data, omitted, [treatment])[treatment]
     return [b2, d, b2 * d]
 
 
@@ -151,8 +151,8 @@ def fits_the_omitted_alone(
 def takes_the_treatments_slope(
     data: pd.DataFrame, treatment: str, outcome: str, omitted: str
 ) -> list[float]:
-    b1 = slopes(data, outcome, [treatment, omitted])[treatment]
-    d = slopes(data, omitted, [treatment])[treatment]
+    b1 = coeffs(data, outcome, [treatment, omitted])[treatment]
+    d = coeffs(data, omitted, [treatment])[treatment]
     return [b1, d, b1 * d]
 
 
@@ -163,7 +163,7 @@ def takes_the_treatments_slope(
 def uses_a_correlation(
     data: pd.DataFrame, treatment: str, outcome: str, omitted: str
 ) -> list[float]:
-    b2 = slopes(data, outcome, [treatment, omitted])[omitted]
+    b2 = coeffs(data, outcome, [treatment, omitted])[omitted]
     r = data[omitted].corr(data[treatment])
     return [b2, r, b2 * r]
 
@@ -200,8 +200,8 @@ split_effect = Exercise(
 def leaves_the_total_confounded(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    direct = slopes(data, outcome, [treatment, mediator, *controls])[treatment]
-    return [direct, slopes(data, outcome, [treatment])[treatment] - direct]
+    direct = coeffs(data, outcome, [treatment, mediator, *controls])[treatment]
+    return [direct, coeffs(data, outcome, [treatment])[treatment] - direct]
 
 
 @split_effect.mistake(
@@ -211,7 +211,7 @@ def leaves_the_total_confounded(
 def takes_the_mediators_slope(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    b = slopes(data, outcome, [treatment, mediator, *controls])
+    b = coeffs(data, outcome, [treatment, mediator, *controls])
     return [b[treatment], b[mediator]]
 
 
@@ -222,8 +222,8 @@ def takes_the_mediators_slope(
 def calls_the_total_direct(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    total = slopes(data, outcome, [treatment, *controls])[treatment]
-    return [total, total - slopes(data, outcome, [treatment, mediator, *controls])[treatment]]
+    total = coeffs(data, outcome, [treatment, *controls])[treatment]
+    return [total, total - coeffs(data, outcome, [treatment, mediator, *controls])[treatment]]
 
 
 @split_effect.mistake(
@@ -233,8 +233,8 @@ def calls_the_total_direct(
 def splits_without_controls(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    direct = slopes(data, outcome, [treatment, mediator])[treatment]
-    return [direct, slopes(data, outcome, [treatment])[treatment] - direct]
+    direct = coeffs(data, outcome, [treatment, mediator])[treatment]
+    return [direct, coeffs(data, outcome, [treatment])[treatment] - direct]
 
 
 @split_effect.mistake(
@@ -244,9 +244,9 @@ def splits_without_controls(
 def second_arrow_unadjusted(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    first = slopes(data, mediator, [treatment, *controls])[treatment]
-    second = slopes(data, outcome, [mediator, *controls])[mediator]
-    return [slopes(data, outcome, [treatment, mediator, *controls])[treatment], first * second]
+    first = coeffs(data, mediator, [treatment, *controls])[treatment]
+    second = coeffs(data, outcome, [mediator, *controls])[mediator]
+    return [coeffs(data, outcome, [treatment, mediator, *controls])[treatment], first * second]
 
 
 @split_effect.mistake(
@@ -256,8 +256,8 @@ def second_arrow_unadjusted(
 def first_arrow_confounded(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    b = slopes(data, outcome, [treatment, mediator, *controls])
-    return [b[treatment], slopes(data, mediator, [treatment])[treatment] * b[mediator]]
+    b = coeffs(data, outcome, [treatment, mediator, *controls])
+    return [b[treatment], coeffs(data, mediator, [treatment])[treatment] * b[mediator]]
 
 
 @split_effect.mistake(
@@ -267,8 +267,8 @@ def first_arrow_confounded(
 def mediator_replaces_the_controls(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    direct = slopes(data, outcome, [treatment, mediator])[treatment]
-    return [direct, slopes(data, outcome, [treatment, *controls])[treatment] - direct]
+    direct = coeffs(data, outcome, [treatment, mediator])[treatment]
+    return [direct, coeffs(data, outcome, [treatment, *controls])[treatment] - direct]
 
 
 @split_effect.mistake(
@@ -278,8 +278,8 @@ def mediator_replaces_the_controls(
 def calls_the_total_indirect(
     data: pd.DataFrame, treatment: str, mediator: str, outcome: str, controls: list[str]
 ) -> list[float]:
-    direct = slopes(data, outcome, [treatment, mediator, *controls])[treatment]
-    return [direct, slopes(data, outcome, [treatment, *controls])[treatment]]
+    direct = coeffs(data, outcome, [treatment, mediator, *controls])[treatment]
+    return [direct, coeffs(data, outcome, [treatment, *controls])[treatment]]
 
 
 what_to_adjust = Choice(
@@ -440,7 +440,7 @@ def drops_for_any_gap(
     data: pd.DataFrame, treatment: str, outcome: str, control: str
 ) -> list[float]:
     tables = data.dropna(), data.fillna(data.mean())
-    return [slopes(table, outcome, [treatment, control])[treatment] for table in tables]
+    return [coeffs(table, outcome, [treatment, control])[treatment] for table in tables]
 
 
 @drop_or_fill.mistake(
@@ -449,7 +449,7 @@ def drops_for_any_gap(
 )
 def fills_with_zero(data: pd.DataFrame, treatment: str, outcome: str, control: str) -> list[float]:
     tables = data.dropna(subset=control), data.fillna(0)
-    return [slopes(table, outcome, [treatment, control])[treatment] for table in tables]
+    return [coeffs(table, outcome, [treatment, control])[treatment] for table in tables]
 
 
 @drop_or_fill.mistake(
@@ -459,7 +459,7 @@ def fills_with_zero(data: pd.DataFrame, treatment: str, outcome: str, control: s
 def fills_after_dropping(
     data: pd.DataFrame, treatment: str, outcome: str, control: str
 ) -> list[float]:
-    return 2 * [slopes(data.dropna(subset=control), outcome, [treatment, control])[treatment]]
+    return 2 * [coeffs(data.dropna(subset=control), outcome, [treatment, control])[treatment]]
 
 
 @drop_or_fill.mistake("You filled the gaps with the median. This exercise uses the mean.")
@@ -467,7 +467,7 @@ def fills_with_the_median(
     data: pd.DataFrame, treatment: str, outcome: str, control: str
 ) -> list[float]:
     tables = data.dropna(subset=control), data.fillna(data.median())
-    return [slopes(table, outcome, [treatment, control])[treatment] for table in tables]
+    return [coeffs(table, outcome, [treatment, control])[treatment] for table in tables]
 
 
 @drop_or_fill.mistake(
@@ -477,7 +477,7 @@ def fills_with_the_median(
 def drops_after_filling(
     data: pd.DataFrame, treatment: str, outcome: str, control: str
 ) -> list[float]:
-    return 2 * [slopes(data.fillna(data.mean()), outcome, [treatment, control])[treatment]]
+    return 2 * [coeffs(data.fillna(data.mean()), outcome, [treatment, control])[treatment]]
 
 
 @drop_or_fill.mistake(
@@ -487,8 +487,8 @@ def drops_after_filling(
 def drops_the_control(
     data: pd.DataFrame, treatment: str, outcome: str, control: str
 ) -> list[float]:
-    filled = slopes(data.fillna(data.mean()), outcome, [treatment, control])[treatment]
-    return [slopes(data, outcome, [treatment])[treatment], filled]
+    filled = coeffs(data.fillna(data.mean()), outcome, [treatment, control])[treatment]
+    return [coeffs(data, outcome, [treatment])[treatment], filled]
 
 
 def gap_that_explains_it() -> float:
