@@ -27,6 +27,7 @@ from tests.support import (
     make_course,
     solved,
     submit,
+    warm_python,
 )
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="run_autograder needs bash")
@@ -92,7 +93,7 @@ def root(archive, tmp_path):
     for folder in ("submission", "results", "venv/bin"):
         (tmp_path / folder).mkdir(parents=True)
     python = tmp_path / "venv/bin/python"
-    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+    python.write_text(f'#!/bin/sh\nexec {shlex.join(warm_python())} "$@"\n')
     python.chmod(0o755)
     (tmp_path / "run_autograder").chmod(archive.getinfo("run_autograder").external_attr >> 16)
     return tmp_path

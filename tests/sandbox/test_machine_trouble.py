@@ -13,10 +13,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from course_utils.building.build import build
 from course_utils.course.folder import CourseError
 from course_utils.grading.confining import open_sandbox
 from tests.sandbox.kernels import bias_that
 from tests.support import (
+    LAB,
     grade,
     lost,
     make_course,
@@ -113,6 +115,7 @@ def test_work_that_is_killed_every_time_gets_no_score(battered, student):
 def test_a_paused_run_gives_full_marks(tmp_path):
     course = make_course(tmp_path, settings="c.Limits.call_seconds = 1")
     submit(course, "ada", solved(course, bias=bias_that(WAITS.format(student="ada"))))
+    build(course, [LAB])
     seen = set()
     with psutil.Popen(
         [sys.executable, "-m", "course_utils", "grade"], cwd=course.root, stdout=subprocess.DEVNULL
