@@ -13,8 +13,6 @@ import multiprocessing as mp, os, time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import shared_memory
 import joblib
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import cross_val_predict
 
 def double(x):
     time.sleep(0.03)
@@ -25,6 +23,8 @@ def report(names, number, queue):
 """
 PARALLEL = {
     "scikit-learn": """
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_predict
 fitted = cross_val_predict(LinearRegression(), y[:, None], y, cv=2, n_jobs=-1)
 assert np.allclose(fitted, y)
 """,
