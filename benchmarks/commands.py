@@ -55,9 +55,10 @@ def _week(folder: Path, original: Original, size: int) -> Iterator[tuple[str, st
     new_course(folder, original.source)
     (folder / "class.zip").write_bytes(canvas_zip(original, size))
 
-    def course(arguments: str, when: str = "") -> tuple[str, str]:
+    def course(arguments: str, when: str = "", inside: str = ".") -> tuple[str, str]:
         # An export exits with 1 because the written answers have no marks.
-        seconds = timed(folder, f"course {arguments}", (0, int("export" in arguments))).clock
+        statuses = (0, int("export" in arguments))
+        seconds = timed(folder / inside, f"course {arguments}", statuses).clock
         return f"`course {arguments.replace(lab, 'LAB')}`{when}", f"{seconds:.1f} s"
 
     yield from map(course, ["--help", "build", f"due {lab} 2030-01-01", f"collect {lab} class.zip"])
@@ -74,7 +75,9 @@ def _week(folder: Path, original: Original, size: int) -> Iterator[tuple[str, st
     with (folder / "source" / lab / "private" / "exercises.py").open("a") as declarations:
         declarations.write(CORRECTION)
     yield course("grade", ", after one test is corrected")
-    yield from map(course, ["update", "init next-term", "demo"])
+    yield course("init next-term")
+    yield course("update", inside="next-term")
+    yield course("demo")
     shutil.rmtree(folder)
 
 
