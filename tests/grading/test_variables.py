@@ -14,6 +14,7 @@ from course_utils.lab import check, folder, my_data, samples
 from course_utils.lab.answers import AnswerKey
 from course_utils.study.workspace import Workspace
 from tests.edits import cell_of
+from tests.grading.small_labs import cell, course_with
 from tests.support import grade, make_course, mark_of, released, solved, submit
 
 LAB = "08-kinds"
@@ -215,3 +216,29 @@ def test_gradescope_withholds_the_verdicts_that_trial_and_error_would_find(marks
     tests = {s.item.name: gradescope_test(s.item, s.mark) for s in marks["mistaken"].scores}
     withheld = [name for name, test in tests.items() if "visibility" in test]
     assert withheld == ["spread", "steadier", "findings"]
+
+
+def test_a_result_may_borrow_the_name_of_an_exercises_function(tmp_path):
+    def question(name, solution, graded):
+        hidden = (
+            f"from course_utils.exercises import grade\nfrom private import exercises\n{graded}"
+        )
+        test = f"### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
+        return cell(name, solution, solution=True), cell(
+            f"{name}-test", test, points=1, locked=True
+        )
+
+    exercises = (
+        "from course_utils.exercises import Exercise, Value\n"
+        "slope = Exercise(lambda x: 2 * x, {'any': lambda rng: (rng.normal(),)})\n"
+        "steepness = Value(lambda: 7.0)"
+    )
+    cells = [
+        *question("slope", "def slope(x):\n    return 2 * x", "grade(slope, exercises.slope)"),
+        *question("steepness", "steepness = 7", "grade('steepness', exercises.steepness)"),
+    ]
+    course = course_with(tmp_path, "names", cells, exercises)
+    work = solved(course, "names", steepness="steepness = slope + 1")
+    work["cells"].insert(2, with_cell_below(work, "slope = slope(3)")["cells"][-1])
+    submit(course, "ada", work, "names.ipynb", "names")
+    assert grade(course, "names")["ada"].earned == 2

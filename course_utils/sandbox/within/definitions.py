@@ -1,5 +1,6 @@
 """Which function each exercise's name stands for, however the notebook goes on to use the name."""
 
+import re
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -13,7 +14,14 @@ class Definitions:
         self._names, self._scratch = names, scratch
         self._functions: dict[str, object] = {}
         self._stubs: dict[str, object] = {}
+        self._results: dict[str, object] = {}
         self._before_cell: dict[str, object] = {}
+
+    def lend_results(self, namespace: dict[str, Any], source: str) -> None:
+        """After `slope = 2.5`, a student's cell that does not call `slope` means the number."""
+        for name, result in self._results.items():
+            if not re.search(rf"(?<![\w.]){name} *\(", source):
+                namespace[name] = result
 
     def note(self, namespace: dict[str, Any], stubs: Collection[str]) -> None:
         """Call this after each statement."""
@@ -25,9 +33,12 @@ class Definitions:
                 self._stubs[name] = value
             elif kept is None or not self._is_namesake(value, name):
                 self._functions[name] = value
+                self._results.pop(name, None)
 
     def restore(self, namespace: dict[str, Any]) -> list[str]:
         """Undo the likes of `bias = bias(y, p)` after a cell, and say which names it defined."""
+        reused = self._functions.keys() & namespace.keys()
+        self._results |= {name: namespace[name] for name in reused if not callable(namespace[name])}
         namespace.update(self._functions)
         before, self._before_cell = self._before_cell, dict(self._functions)
         return [name for name, value in self._functions.items() if value is not before.get(name)]

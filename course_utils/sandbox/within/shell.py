@@ -80,6 +80,8 @@ class Shell(InteractiveShell):
         self.running = running = Running(**manner)
         self.outputs = sys.stdout = outputs = Outputs(room)
         sys.stderr = errors = Errors(outputs, self.excused)
+        if running.is_own:
+            self.definitions.lend_results(self.user_ns, source)
         result = InteractiveShell.run_cell(self, source, store_history=True)
         error = running.error or result.error_before_exec or result.error_in_exec
         return {
