@@ -96,7 +96,6 @@ NEVER_UPDATES = "best = 0; for c in table:;   if table[c].std() > best:;     kee
         ("scaled", "return (X - X.mean(0)) / X.std(0) / 2", "`cap` is never used", "2"),
         ("scaled", "X -= X.mean(0); return X / X.std(0) / cap", "changed its input", ""),
         ("widest", "s = table.std(); s.sort_values(); return s.index[0]", "throws", "s.sort"),
-        ("spread", "return sum((y - p) ** 2) / len(y) - 1", "second slip", "sum("),
         ("spread", "y -= p; return np.sqrt(sum(y**2) / len(p))", "changed its input", ""),
         ("inflation", "return (2 - 3) / (1 - r2)", "wrong way round", "(2 - 3) / (1 - r2)"),
         ("spread", "return np.std(y - lesson_y)", "elsewhere", "lesson_y"),

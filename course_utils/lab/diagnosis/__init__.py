@@ -94,8 +94,6 @@ class _Examination:
             yield from self._read(habits.ignored_parameter)
         yield from self._from_outcomes()
         yield from self._read(habits.typed_constant)
-        if self.search and (edit := self.search.half_repair):
-            yield self._at(f"{edit.message} There is a second slip too, for afterwards.", edit.node)
 
     def _read(self, *readers: Callable[[Code], habits.Found]) -> Iterator[Diagnosis]:
         for reader in readers:

@@ -15,7 +15,6 @@ import pandas as pd
 
 from course_utils.lab.calls import Outcome, call, invoke, silenced
 from course_utils.lab.diagnosis.remembering import remembering
-from course_utils.lab.diagnosis.slips import OFTEN_ONE_OF_TWO
 from course_utils.lab.diagnosis.student import COPY, Code, Edit, called
 from course_utils.lab.keys import Case, Key
 from course_utils.lab.patience import Endless, within_time
@@ -35,14 +34,10 @@ class OverBudget(BaseException):
 
 
 class Search:
-    """Tries edited copies of one function, first on the `wrong` case, until its budget is spent.
-
-    `half_repair` is an edit that left only a declared mistake, which shows two slips at once.
-    """
+    """Tries edited copies of one function, first on the `wrong` case, until its budget is spent."""
 
     def __init__(self, key: Key, code: Code, wrong: Case) -> None:
         self.key, self.code, self.wrong = key, code, wrong
-        self.half_repair: Edit | None = None
         self.tried = {code.source}
         self.spent = self.limit = self.longest_call = 0
 
@@ -79,9 +74,6 @@ class Search:
             if not self.key.problem(self.wrong, Outcome(value)):
                 outcomes = (Outcome.from_json(call(patient, c.inputs)) for c in self.key.cases)
                 return not any(map(self.key.problem, self.key.cases, outcomes))
-            is_promising = edit.message in OFTEN_ONE_OF_TWO and _total(value) in self._mistaken
-            if is_promising and not self.half_repair:
-                self.half_repair = edit if self.key.verdict(self.key.run(patient)).mistake else None
         return False
 
     @cached_property
@@ -98,11 +90,6 @@ class Search:
         answer = self.wrong.answer
         values = [*self._inputs, *(answer if isinstance(answer, tuple) else [answer])]
         return 150 + 250 * sum(v.ndim for v in values if isinstance(v, pd.Series | pd.DataFrame))
-
-    @cached_property
-    def _mistaken(self) -> set[str]:
-        known = map(Outcome.from_json, self.wrong.mistakes.values())
-        return {_total(outcome.value) for outcome in known} - {"", "0", "nan"}
 
     def _counted(self, limit: int, function: Any, *arguments: Any) -> object:
         began, tracer = self.spent, sys.gettrace()
@@ -131,14 +118,6 @@ def _has_run_away(value: object) -> bool:
     if isinstance(value, int):
         return value.bit_length() > 256
     return isinstance(value, list | str | np.ndarray) and sys.getsizeof(value) > LARGEST_VALUE
-
-
-def _total(value: Any) -> str:
-    """Quick to compare, and the same for equal numbers."""
-    try:
-        return f"{np.sum(np.asarray(value, dtype=float)):.7g}"
-    except (TypeError, ValueError):
-        return ""
 
 
 def _with_ones(X: Any) -> Any:

@@ -22,9 +22,6 @@ AXIS = "This works along the wrong axis. Is it meant for each column, each row o
 DDOF = "This divides by the wrong count, n or n − 1. NumPy and pandas differ in which they use."
 TYPED_SIZE = "This size is typed in, so it suits only some inputs. Take it from the input."
 
-# Other edits often turn a wrong answer into a declared mistake by chance.
-OFTEN_ONE_OF_TWO = {BRACKETS, NO_ONES, OFF_BY_ONE, NO_ABS, NO_ROOT, AXIS, DDOF, TYPED_SIZE}
-
 # Nobody writes these on purpose.
 TELLTALE: Slips = {
     BRACKETS: [

@@ -382,6 +382,11 @@ def undoes_a_log(beta: float) -> float:
     return np.exp(beta)
 
 
+@doubling_effect.mistake("You doubled the coefficient and took its log. It is x that doubles.")
+def logs_the_doubled_coefficient(beta: float) -> float:
+    return np.log(2 * beta)
+
+
 def coefficient_and_change(rng: Generator, sign: int, direction: int = 1) -> Inputs:
     return round(sign * rng.uniform(0.03, 0.3), 3), round(direction * rng.uniform(1.5, 6), 1)
 
@@ -445,6 +450,11 @@ def subtracts_one_last(beta: float, change: float) -> float:
 )
 def compounds_the_coefficient(beta: float, change: float) -> float:
     return 100 * ((1 + beta) ** change - 1)
+
+
+@percent_effect.mistake("You took a log of `change`. It is already the change in the model's term.")
+def logs_the_change(beta: float, change: float) -> float:
+    return 100 * (np.exp(beta * np.log(1 + change)) - 1)
 
 
 def centred(values: Array) -> Inputs:

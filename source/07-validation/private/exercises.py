@@ -792,8 +792,8 @@ lasso_pipeline = Exercise(
 
 
 @lasso_pipeline.mistake(
-    "You passed the penalty as `alpha`. That is right for `Ridge`, but `Lasso` divides the RSS by "
-    "a number first, so your penalty is far too strong. Compare the two formulas."
+    "Your `alpha` is far too large, as it is if you pass the penalty itself. That is right for "
+    "`Ridge`, but `Lasso` divides the RSS by a number first. Compare the two formulas."
 )
 def penalty_as_alpha(X: Array, y: Array, penalty: float) -> Any:
     return make_pipeline(StandardScaler(), Lasso(alpha=penalty)).fit(X, y)
