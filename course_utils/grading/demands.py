@@ -40,9 +40,10 @@ def what_marks_need(skeleton: Skeleton, repaired: Repaired, is_last: bool, also:
     # An ordinary test must see an error end its cell, as it does in stock nbgrader.
     can_split = bool(functions) and not tests
     whole = {*tests, *marked, *also, *(() if can_split else answers)}
+    indivisible = repaired.halted if can_split else {cell.id for cell in as_run}
     demands = [
-        Demand(judged, {*functions.values(), ID_VARIABLE}, whole, can_split, not is_last),
-        Demand(functions, {*functions.values()}, also, can_split),
+        Demand(judged, {*functions.values(), ID_VARIABLE}, whole, indivisible, not is_last),
+        Demand(functions, {*functions.values()}, also, indivisible),
     ]
     sources, for_functions = (needed_code(as_run, repaired.own, demand) for demand in demands)
     # An answer that defines nothing of use still has an error or a stub to report.

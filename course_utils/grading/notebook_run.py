@@ -53,6 +53,7 @@ class NotebookRun:
     ) -> None:
         self.plan = plan
         self.skeleton, self.own, self.limits = skeleton, repaired.own, sandbox.limits
+        self.halted = repaired.halted
         self.functions = [item.function for item in skeleton.items if item.function]
         self.scoring = Runner(sandbox, scratch, self.functions)
         self.retrying = Runner(sandbox, scratch, self.functions)
@@ -97,7 +98,9 @@ class NotebookRun:
             return
 
         # An ordinary test must see a cell's own error end it, as it does in stock nbgrader.
-        tolerated = ANYTHING if self.functions else ELSEWHERE
+        # So must work that was done after the student saw that error.
+        has_halted = cell.id in self.halted
+        tolerated = ANYTHING if self.functions and not has_halted else ELSEWHERE
         result = self._take(Step(cell.source, is_own, tuple(code.stubs), tolerated), cell)
         if result.failure and result.was_stopped:
             name = cell.grade_id or cell.source.strip().partition("\n")[0][:60]
@@ -105,7 +108,9 @@ class NotebookRun:
             self.define(code.definitions)
         elif result.failure and (self.functions or result.failure.kind in ELSEWHERE):
             # A failure also ends the block, or the cell magic, that it is in.
-            self.define([_if_undefined(line) for line in code.salvage if line.binds])
+            # An earlier run of a halted cell may have made any name that is still missing.
+            lines = [*code.salvage, *(code.statements if has_halted and self.functions else ())]
+            self.define([_if_undefined(line) for line in lines if line.binds])
 
     def run_test(self, cell: Cell) -> StepResult:
         """Run a test cell with its hidden part."""

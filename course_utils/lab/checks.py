@@ -174,6 +174,8 @@ def _card(checked: Checked, namespace: dict[str, Any]) -> Card:
         "To try this input yourself: `from course_utils.lab import failing_input`, "
         f"then `case = failing_input({name})`."
     )
+    if attempt.key.is_plot:
+        footer += " It holds no Axes, so pass one that you make with `plt.subplots`."
     return replace(card, footer=footer)
 
 
@@ -196,7 +198,9 @@ def _headline(checked: Checked, namespace: dict[str, Any]) -> str:
         return "has not been run"
     if earlier := _fix_first(checked, namespace):
         return f"is waiting for {earlier}"
-    return HEADLINES[checked.verdict.status][1]
+    tone, headline = HEADLINES[checked.verdict.status]
+    # Only `check` looks for the cause, so this cannot say which sort of fault it is.
+    return HEADLINES[Status.WRONG][1] if tone == "bad" else headline
 
 
 def _tally(exercises: list[Checked], noun: str) -> str:

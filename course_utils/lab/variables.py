@@ -37,6 +37,8 @@ def judge_variable(key: AnswerKey, namespace: dict[str, Any]) -> Verdict:
     if key.populations and not seed and not reading.is_blank:
         return Verdict(Status.WRONG, f"These are not findings from your own data. {NO_ID}")
     verdict = key.verdict(reading, None if reading.is_blank else _solution(key, seed))
+    if verdict.status is Status.WRONG and key.hints and not reading.problems:
+        return replace(verdict, message=f'{verdict.message} Try `hint("{key.name}")`.')
     if verdict.status is not Status.UNMARKED:
         return verdict
     sentences = ["It carries points, so you will learn whether it is right when it is graded."]

@@ -63,6 +63,10 @@ class Cell:
     def is_display_only(self) -> bool:
         return DISPLAY_ONLY in self.metadata.get("tags", [])
 
+    @property
+    def shows_an_error(self) -> bool:
+        return any(_mapping(output).get("output_type") == "error" for output in self.outputs)
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the text that ignores what editors do to line ends and blank lines."""

@@ -24,13 +24,13 @@ class Demand:
 
     Each name in `judged` is read at that cell, which does not run, and again at the end. The
     `watched` names are also read wherever they are bound. The `whole` cells are needed for all that
-    they do. Only if cells carry on after an error `can_split` them leave the result the same.
+    they do. A cell that would end at an error is `indivisible`: it runs whole, or not at all.
     """
 
     judged: Mapping[str, str]
     watched: Collection[str]
     whole: Collection[str] = ()
-    can_split: bool = True
+    indivisible: Collection[str] = ()
     needs_files: bool = False
 
 
@@ -63,7 +63,7 @@ def _needed(cells: list[Cell], own: Collection[str], demand: Demand) -> set[Plac
             places.append((cell.id, position))
             flow.take(places[-1], effects, is_trusted)
             wanted |= flow.sources(effects.binds.intersection(demand.watched))
-        if not (demand.can_split and _is_divisible(cell)):
+        if cell.id in demand.indivisible or not _is_divisible(cell):
             for place in places:
                 flow.needs[place].update(places)
         if cell.id in demand.whole:

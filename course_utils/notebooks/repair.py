@@ -18,6 +18,7 @@ class Repaired:
 
     In the `running_order`, a function that was moved up also runs where the student had it.
     Stray text is prose outside its own answer cell, which might be another question's answer.
+    `halted` has the ids of their other cells that were saved with an error, and so ended there.
     """
 
     cells: list[Cell]
@@ -26,6 +27,7 @@ class Repaired:
     notes: list[str]
     was_reordered: bool = False
     has_stray_text: bool = False
+    halted: frozenset[str] = frozenset()
 
 
 def repair(skeleton: Skeleton, submitted: list[Cell]) -> Repaired:
@@ -70,7 +72,10 @@ class _Repair:
             cell.id in own and cell.kind != "code" and not cell.is_answer for cell in cells
         )
         notes = list(dict.fromkeys(self.notes))
-        return Repaired(cells, self._running_order(cells), own, notes, self.was_reordered, stray)
+        failed = {cell.source for cell in self.submitted if cell.shows_an_error}
+        halted = frozenset(c.id for c in cells if c.source in failed and not c.is_answer) & own
+        order = self._running_order(cells)
+        return Repaired(cells, order, own, notes, self.was_reordered, stray, halted)
 
     def _running_order(self, cells: list[Cell]) -> list[Cell]:
         """Repeat each judged answer after the last of the student's cells that it had followed."""

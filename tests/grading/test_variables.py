@@ -20,6 +20,7 @@ from tests.support import grade, make_course, mark_of, released, solved, submit
 LAB = "08-kinds"
 pytestmark = pytest.mark.usefixtures("shared_sandbox")
 OWN_ID = "student_id = {!r}\ndata = my_data(student_id)".format
+GUESSES = "findings = {'cause': 'km', 'slope': 100, 'typical': 1}"
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,14 @@ def course(tmp_path_factory, shared_sandbox):
 def with_cell_below(notebook, source):
     code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     return notebook | {"cells": [*notebook["cells"], code | {"source": source}]}
+
+
+def with_cell_above(notebook, source):
+    """Above the findings, and saved with the error that it stopped at."""
+    error = {"output_type": "error", "ename": "NameError", "evalue": "", "traceback": []}
+    added = with_cell_below(notebook, source)["cells"][-1] | {"outputs": [error]}
+    notebook["cells"].insert(notebook["cells"].index(cell_of(notebook, "findings")), added)
+    return notebook
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +75,9 @@ def marks(course):
         "copied": work(11, findings=f"data = my_data('A 17')\n{analysis}"),
         "slipped": work(13, spread="spread = times['minutes'].var()"),
         "upstream": solved(course, LAB, spread="s = 1 / 0\nspread = 1", means="means = s"),
+        "halted": with_cell_above(work(14), "plot(dat)\ndata.drop(range(20), inplace=True)"),
+        "corrected": with_cell_below(work(15, findings=GUESSES), analysis),
+        "failed-below": with_cell_below(work(16, findings="findings = ..."), "findings = 1 / 0"),
         "broken": work(12, spread="spread = times['time'].std()"),
     }
     for student, notebook in students.items():
@@ -73,7 +85,9 @@ def marks(course):
     return grade(course, LAB)
 
 
-@pytest.mark.parametrize("student", ["right", "typed", "reused", "below", "direct"])
+@pytest.mark.parametrize(
+    "student", ["right", "typed", "reused", "below", "direct", "halted", "corrected"]
+)
 def test_right_work_earns_every_point(marks, student):
     assert {score.mark.status for score in marks[student].scores} == {"right"}
     assert marks[student].earned == 9
@@ -117,6 +131,7 @@ def test_two_guesses_earn_nothing(marks):
 
 def test_a_failing_cell_is_quoted(marks):
     assert "KeyError: 'time'" in mark_of(marks["broken"], "spread").message
+    assert "ZeroDivisionError" in mark_of(marks["failed-below"], "findings").message
     assert "needs failed. ZeroDivisionError" in mark_of(marks["upstream"], "means").message
 
 

@@ -117,7 +117,7 @@ def test_code_that_only_looks_is_not_run(looking):
 def test_a_cell_is_split_only_where_an_error_would_not_end_it():
     sources = ["k = 1", "print(k)\n@staticmethod\ndef g(): pass\nanswer = 2  # Mine."]
     assert planned(sources) == {"1": "\n\n\nanswer = 2  # Mine."}
-    assert list(planned(sources, can_split=False).values()) == sources
+    assert list(planned(sources, indivisible={"0", "1"}).values()) == sources
     assert planned(["print(0); answer = 2"]) == {"0": "print(0); answer = 2"}
 
 

@@ -31,15 +31,17 @@ class JudgedVariable(Question):
         self.found = self._read()
 
     def settle(self) -> None:
-        """What is unfinished at the test may be finished further down."""
-        if not self.found.reading.problems:
+        """An answer may be finished further down. Findings may be corrected there too."""
+        if not (self.found.reading.problems or self._key.populations):
             return
         later = self._read()
         result = self.run.result(self.answer_cell)
         if later.reading.problems and result and result.failure and not result.was_stopped:
             self.run.run(self.answer_cell)  # It may have needed a cell below it.
             later = self._read()
-        self.found = max(self.found, later, key=lambda found: len(found.reading.values))
+        if len(later.reading.values) >= len(self.found.reading.values):
+            has_changed = repr(later.reading) != repr(self.found.reading)
+            self.found = later if has_changed else self.found
 
     def mark(self) -> Mark:
         key, found, reading = self._key, self.found, self.found.reading
@@ -47,15 +49,17 @@ class JudgedVariable(Question):
         verdict = key.verdict(reading, solution, found.may_quote)
         credit = key.credit(reading, solution) if solution else 0
         mark = Mark(round(self.item.points * credit, 2), **vars(verdict))
-        if key.populations and not reading.is_blank:
+        if key.populations:
             mark = replace(mark, seed=found.seed)
-            if not found.seed:
+            if not (found.seed or reading.is_blank):
                 self.run.note(f"`{ID_VARIABLE}` is empty, so the demonstration data were used.")
         if verdict.status is Status.RIGHT:
             return mark
-        if reading.problems and (failure := self.answer_failure()):
-            return self._failed(mark, failure)
-        return NOT_STARTED if reading.is_blank else replace(mark, signature=_signature(reading))
+        if reading.problems and (failed := self._failed(mark)):
+            return failed
+        if reading.is_blank:
+            return replace(NOT_STARTED, seed=mark.seed)
+        return replace(mark, signature=_signature(reading))
 
     def context(self) -> str:
         names = f"{self.item.variable}, {ID_VARIABLE}" if self._key.populations else self.item.name
@@ -65,9 +69,15 @@ class JudgedVariable(Question):
     def _key(self) -> AnswerKey:
         return self.work.answer_keys[self.item.variable]
 
-    def _failed(self, mark: Mark, failure: Failure) -> Mark:
-        cell, _ = self.origin(self.answer_cell, failure)
-        shown = self.run.public_result(cell).failure or failure
+    def _failed(self, mark: Mark) -> Mark | None:
+        """With the error that left the answer unfinished, in its own cell or in another."""
+        unfinished = Failure("NameError", f"name '{self.item.variable}' is not defined")
+        failure = self.answer_failure() or unfinished
+        cell, first = self.origin(self.answer_cell, failure)
+        if first is unfinished:
+            return None
+        cell, _ = self.origin(cell, first)
+        shown = self.run.public_result(cell).failure or unfinished
         which = (
             "Your answer's cell" if cell == self.answer_cell else "A cell that your answer needs"
         )

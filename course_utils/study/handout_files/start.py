@@ -79,6 +79,7 @@ if __name__ == "__main__":
         if not copy_only:
             install()
         copy_labs()
+        print("Your copies of the labs are in the folder `work`.")
     except OSError as error:
         sys.exit(f"The labs could not be set up: {error}")
     except KeyboardInterrupt:
