@@ -65,14 +65,18 @@ def fits_all_the_rows(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[str
     "Those are the intercepts. Look at the order in which your method returns the coefficients."
 )
 def returns_intercepts(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[str, float]:
-    return {name: np.polyfit(x[groups == name], y[groups == name], 1)[1] for name in set(groups)}
+    return {
+        name: np.polyfit(x[groups == name], y[groups == name], 1)[1] for name in sorted(set(groups))
+    }
 
 
 @group_slopes.mistake(
     "Those are the slopes of x on y. The response is y. Which does your method expect first?"
 )
 def swaps_x_and_y(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[str, float]:
-    return {name: np.polyfit(y[groups == name], x[groups == name], 1)[0] for name in set(groups)}
+    return {
+        name: np.polyfit(y[groups == name], x[groups == name], 1)[0] for name in sorted(set(groups))
+    }
 
 
 @group_slopes.mistake(
@@ -86,7 +90,7 @@ def lines_through_zero(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[st
     "Those are correlations, which have no units. A slope is in units of y for each unit of x."
 )
 def correlations(x: pd.Series, y: pd.Series, groups: pd.Series) -> dict[str, float]:
-    return {name: x[groups == name].corr(y[groups == name]) for name in set(groups)}
+    return {name: x[groups == name].corr(y[groups == name]) for name in sorted(set(groups))}
 
 
 @group_slopes.mistake(
