@@ -564,5 +564,5 @@ def line_at_zero(y: Array, y_hat: Array, ax: Axes) -> None:
 )
 def line_at_the_mean(y: Array, y_hat: Array, ax: Axes) -> None:
     ax.scatter(y_hat, y_hat / y)
-    ax.axhline(np.mean(y_hat / y))
+    ax.axhline(float(np.mean(y_hat / y)))
     ax.set(xlabel="Appraisal", ylabel="Ratio")
