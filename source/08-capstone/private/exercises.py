@@ -31,9 +31,10 @@ def made_up_sales(rng: Generator, n: int) -> pd.DataFrame:
 
 def mixed_sales(rng: Generator) -> Inputs:
     sales = made_up_sales(rng, 12).drop(columns="age")
-    conditions = rng.permutation(["Normal"] * 8 + ["Abnorml", "Partial", "Alloca"])
-    # The smallest house is within any limit, so only its kind of sale rules it out.
-    sales["sale_condition"] = np.insert(conditions, sales["gr_liv_area"].argmin(), "Family")
+    # The two smallest houses are within any limit, so only their kinds of sale rule them out.
+    larger = rng.permutation(["Normal"] * 8 + ["Abnorml", "Partial"])
+    by_size = np.array(["Family", "Alloca", *larger])
+    sales["sale_condition"] = by_size[sales["gr_liv_area"].to_numpy().argsort().argsort()]
     areas = sales.loc[sales["sale_condition"] == "Normal", "gr_liv_area"]
     return sales, float(areas.quantile(0.8))
 
