@@ -154,7 +154,7 @@ def test_a_newer_handout_brings_its_corrections_and_keeps_the_notes(course, tmp_
         start = [sys.executable, "-S", "start.py", "--copy-only"]
         return subprocess.check_output(start, cwd=folder, text=True)
 
-    assert unpack_and_start() == ""
+    assert unpack_and_start() == "Your copies of the labs are in the folder `work`.\n"
     page, mine = folder / "work" / "start.ipynb", folder / "work" / LAB / NOTEBOOK
     notes = json.loads(page.read_bytes())
     notes["cells"][0]["source"].append("\n\nTyped into the list.")
