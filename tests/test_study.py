@@ -168,7 +168,7 @@ def test_a_newer_handout_brings_its_corrections_and_keeps_the_notes(course, tmp_
 
     edit_source(course, correct)
     assert "Changed: bias\n" in unpack_and_start()
-    assert unpack_and_start() == ""
+    assert unpack_and_start() == "Your copies of the labs are in the folder `work`.\n"
     assert "Give the average" in mine.read_text("utf-8")
     for text in ["[Corrected]", "Typed into the list.", "# A cell of my own"]:
         assert page.read_text("utf-8").count(text) == 1
