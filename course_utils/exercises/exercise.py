@@ -59,7 +59,27 @@ class Mistake(NamedTuple):
 
 
 @dataclass
-class Exercise:
+class NamesMistakes:
+    """What a declaration of any kind has: its known wrong answers, by name."""
+
+    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
+
+    def mistake(self, hint: str) -> Callable[[Function], Function]:
+        """Declare a wrong answer, written as a student would, and what to say to its author."""
+
+        def declare(function: Function) -> Function:
+            self.mistakes[function.__name__] = Mistake(hint, function)
+            return function
+
+        return declare
+
+    @property
+    def advice(self) -> dict[str, str]:
+        return {name: mistake.hint for name, mistake in self.mistakes.items()}
+
+
+@dataclass
+class Exercise(NamesMistakes):
     """One declaration, from which come the check, the hidden test, the feedback and the report.
 
     `cases` names groups of inputs. Each group earns an equal share of the points, but only once
@@ -76,7 +96,6 @@ class Exercise:
     rule: str | Standards = "equal"
     tolerance: float = 1e-6
     practice_cases: Mapping[str, Generator] | None = None
-    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.rule, Standards):
@@ -85,15 +104,6 @@ class Exercise:
     @property
     def name(self) -> str:
         return self.reference.__name__
-
-    def mistake(self, hint: str) -> Callable[[Function], Function]:
-        """Declare a wrong answer, written as a student would, and what to say to its author."""
-
-        def declare(function: Function) -> Function:
-            self.mistakes[function.__name__] = Mistake(hint, function)
-            return function
-
-        return declare
 
     @cached_property
     def practice(self) -> Key:
@@ -140,7 +150,7 @@ class Exercise:
             name=self.name,
             parameters=list(inspect.signature(self.reference).parameters),
             cases=[self._case(group, inputs) for group, inputs in drawn],
-            mistakes={name: mistake.hint for name, mistake in self.mistakes.items()},
+            mistakes=self.advice,
             hints=list(self.hints),
             rule=asdict(self.rule) if isinstance(self.rule, Standards) else self.rule,
             tolerance=self.tolerance,

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from course_utils import Status
-from course_utils.exercises.exercise import Function, Mistake
+from course_utils.exercises.exercise import Function, NamesMistakes
 from course_utils.exercises.soundness import Unsound, require_data
 from course_utils.lab.answers import WHOLE, AnswerKey, Reading, Solution
 from course_utils.lab.parts import LETTERS, ROUNDING_ERROR, Part, Precision
@@ -24,21 +24,11 @@ class Between:
 
 
 @dataclass(kw_only=True)
-class VariableQuestion(ABC):
+class VariableQuestion(NamesMistakes, ABC):
     """`hints` are a nudge, the idea and the outline."""
 
     hints: Sequence[str] = ()
-    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
     other_ways: list[Callable[..., Any]] = field(default_factory=list, init=False)
-
-    def mistake(self, hint: str) -> Callable[[Function], Function]:
-        """Declare a wrong way to the answer, and what to say to a student who took it."""
-
-        def declare(function: Function) -> Function:
-            self.mistakes[function.__name__] = Mistake(hint, function)
-            return function
-
-        return declare
 
     def also_right(self, function: Function) -> Function:
         """Declare another defensible way, whose answer earns the points too."""
@@ -48,10 +38,6 @@ class VariableQuestion(ABC):
     @abstractmethod
     def key(self, name: str) -> AnswerKey:
         """The whole key, answers included. Raises Unsound if the declaration is."""
-
-    @property
-    def advice(self) -> dict[str, str]:
-        return {name: mistake.hint for name, mistake in self.mistakes.items()}
 
 
 @dataclass
