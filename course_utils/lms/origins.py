@@ -19,8 +19,9 @@ class Origins:
             if receipt.sender.lms is not Lms.FOLDER:
                 self._roster_ids[student][receipt.sender.lms].add(receipt.sender.roster_id)
 
-    def is_from(self, student: str, lms: Lms) -> bool:
-        return lms in self._roster_ids[student]
+    def is_known(self, student: str) -> bool:
+        """Whether any LMS has named them."""
+        return bool(self._roster_ids[student])
 
     def is_elsewhere(self, student: str, lms: Lms) -> bool:
         """Whether they are known from another LMS, and not from this one."""

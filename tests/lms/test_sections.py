@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.records import Standing, State
 from course_utils.lms.export.uploads import write_upload
 from course_utils.lms.intake.enrolling import enrol
@@ -39,6 +40,9 @@ SECTIONS = {
         "Username,Last Name,First Name,Lab 6 Points Grade <Numeric MaxPoints:27>,"
         "End-of-Line Indicator\n#jn8,Núñez,José,,#\n",
     ),
+}
+WITH_MEI = {
+    lms: sheet.replace("José", "Mei").replace("Núñez", "Wu") for lms, (_, sheet) in SECTIONS.items()
 }
 PAIRS = list(itertools.permutations(SECTIONS, 2))
 
@@ -89,12 +93,40 @@ def test_another_id_in_the_same_lms_is_someone_else(course, lms):
 
 
 def test_emailed_work_with_a_name_from_two_sections_gets_neither_row(course):
-    sheets = [
-        SECTIONS[lms][1].replace("Núñez,José", "Wu,Mei") for lms in ("blackboard", "brightspace")
-    ]
+    sheets = [WITH_MEI["blackboard"], WITH_MEI["brightspace"]]
     for sheet in sheets:
         enrol(course, LAB, roster(course, sheet))
     assert take(course, {"Mei Wu.ipynb": "1"}).doubts
+    assert not any(upload(course, sheet).written for sheet in sheets)
+
+
+@pytest.mark.parametrize(("first", "second"), list(itertools.pairwise([*SECTIONS, "canvas"])))
+def test_a_name_gives_emailed_work_a_row_in_one_section_at_most(course, first, second):
+    take(course, {"Mei Wu.ipynb": "1"})
+    assert upload(course, WITH_MEI[first]).written
+    findings = upload(course, WITH_MEI[second])
+    assert not findings.written
+    assert any("check that upload too" in problem for problem in findings.problems)
+    assert upload(course, WITH_MEI[first]).written
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
+def test_emailed_work_needs_more_than_a_name_once_another_section_hands_in(course, lms):
+    take(course, {"Mei Wu.ipynb": "1"})
+    take(course, {{"canvas": "lijo_7_90_a.ipynb", "moodle": moodle("Jo Li", 7)}[lms]: "2"})
+    findings = upload(course, WITH_MEI["canvas"])
+    assert not findings.written
+    assert any("--lms-user-id" in note for note in findings.notes)
+    with open_gradebook(course) as gradebook:
+        gradebook.save_student("mei-wu", lms_user_id="1")
+    assert upload(course, WITH_MEI["canvas"]).written
+
+
+def test_emailed_work_with_a_name_from_two_sections_of_one_lms_gets_neither_row(course):
+    sheets = [WITH_MEI["canvas"], WITH_MEI["canvas"].replace(",1,A", ",2,B")]
+    for sheet in sheets:
+        enrol(course, LAB, roster(course, sheet))
+    take(course, {"Mei Wu.ipynb": "1"})
     assert not any(upload(course, sheet).written for sheet in sheets)
 
 

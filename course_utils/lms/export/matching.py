@@ -7,7 +7,8 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.records import Result, State, Student
-from course_utils.lms.names import emails_differ, names_differ, spellings, words
+from course_utils.lms.export.named_rows import claim_rows
+from course_utils.lms.names import emails_differ, names_differ, words
 from course_utils.lms.origins import Origins
 from course_utils.lms.receipts import receipts_by_student
 from course_utils.lms.rosters.roster import Person, Roster
@@ -21,6 +22,7 @@ class Matches:
 
     `by_name` are the students who were found by nothing better than a name. `elsewhere` are those
     known only from another LMS, whom nothing but a login or an address can give a row.
+    `given_twice` are those whose name has a row here, but got another in an earlier upload.
     """
 
     def __init__(self, course: Course, lab: Lab, results: list[Result], roster: Roster) -> None:
@@ -46,6 +48,14 @@ class Matches:
         # Those with work go first, so that being enrolled under another id costs nobody a grade.
         self._search([result.student for result in others if result.state is not State.MISSING])
         self._search([result.student for result in others if result.state is State.MISSING])
+
+        for student in self._maybe_of_another_section(results):
+            self._withdraw(student)
+        scored = {result.student for result in results if result.total is not None}
+        named = {student: self.people[student] for student in self.by_name if student in scored}
+        self.given_twice = claim_rows(course, lab, named)
+        for student in self.given_twice:
+            self._withdraw(student)
 
     def _search(self, students: list[Student]) -> None:
         local = [student for student in students if student not in self.elsewhere]
@@ -93,14 +103,6 @@ class Matches:
 
     def _by_name(self, students: list[Student]) -> Fits:
         index = self._index(self.roster.names)
-        # Emailed work with a name that another section has too may belong to either.
-        shared = {name for student in self.elsewhere for name in spellings(student.name)}
-        students = [
-            student
-            for student in students
-            if self.origins.is_from(student.id, self.roster.lms)
-            or words(student.name) not in shared
-        ]
         return {
             student: [
                 person
@@ -109,6 +111,33 @@ class Matches:
             ]
             for student in students
         }
+
+    def _maybe_of_another_section(self, results: list[Result]) -> list[Student]:
+        """Emailed work names no section, so its name is not enough where there may be two."""
+        outsiders = [
+            result
+            for result in results
+            if result.student not in self.people and self.origins.is_known(result.student.id)
+        ]
+        emailed = [student for student in self.by_name if not self.origins.is_known(student.id)]
+        if any(r.state is not State.MISSING or r.student in self.elsewhere for r in outsiders):
+            return emailed
+        # Someone who is only enrolled may have dropped out, so only a namesake raises a doubt.
+        return [
+            student
+            for student in emailed
+            if any(self._is_namesake(r.student, self.people[student][0]) for r in outsiders)
+        ]
+
+    def _is_namesake(self, student: Student, person: Person) -> bool:
+        """Whether they have this row's name, and are known to be someone else."""
+        has_other_email = emails_differ(student.email, person.sender.email)
+        is_other = has_other_email or not self.origins.may_be(student.id, person.sender)
+        return is_other and words(student.name) in self.roster.names(person)
+
+    def _withdraw(self, student: Student) -> None:
+        del self.people[student]
+        self.by_name.remove(student)
 
     def _index(self, labels: Callable[[Person], Iterable[Hashable]]) -> dict[Hashable, set[Person]]:
         index = defaultdict(set)

@@ -87,14 +87,13 @@ def _list_the_rest(
         f"has work, but no row in {roster.name} is certainly theirs",
         [result.student.id for result in unmatched],
     )
-    if unmatched and not roster.shares_keys:
-        if not any(person.sender.name and person.sender.email for person in roster.people):
-            findings.notes.append("Export the roster with names and emails.")
-        findings.notes.append(
-            "To say who a student is, give their address: "
-            "nbgrader db student add ID --first-name=FIRST --last-name=LAST --email=ADDRESS "
-            "(that erases any --lms-user-id that you do not give again)"
-        )
+    findings.problem(
+        lab,
+        "an earlier upload gave this score to a namesake, so check that upload too",
+        [student.id for student in matches.given_twice],
+    )
+    if unmatched:
+        findings.notes += _how_to_identify(roster)
     used = {person for people in matches.people.values() for person in people}
     unused = [person for person in roster.people if person not in used]
     names = {words(result.student.name) for result in unmatched}
@@ -106,3 +105,16 @@ def _list_the_rest(
         email = people[0].sender.email
         if emails_differ(student.email, email):
             findings.problems.append(two_emails(student.id, lab.name, email, str(student.email)))
+
+
+def _how_to_identify(roster: Roster) -> list[str]:
+    is_by_address = roster.lms in (Lms.MOODLE, Lms.BRIGHTSPACE)
+    what = "address" if is_by_address else f"id in {roster.lms}"
+    advice = [
+        f"To say who a student is, give their {what}: nbgrader db student add ID "
+        "--first-name=FIRST --last-name=LAST --email=ADDRESS --lms-user-id=LMS-ID "
+        "(that erases whichever of these you leave out)"
+    ]
+    if is_by_address and not any(p.sender.name and p.sender.email for p in roster.people):
+        return ["Export the roster with names and emails.", *advice]
+    return advice
