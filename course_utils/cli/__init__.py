@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from course_utils.cli import lateness, learning, lms, marking, setup, teaching
+from course_utils.cli import lateness, learning, lms, marking, results, setup, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
 from course_utils.course.folder import CourseError, find_root
@@ -36,9 +36,9 @@ COMMANDS: dict[str, list[Any]] = {
         lms.collect,
         teaching.grade,
         marking.mark,
-        teaching.feedback,
-        lms.export,
-        teaching.report,
+        results.feedback,
+        results.export,
+        results.report,
         lateness.extend,
         lateness.penalty,
     ],

@@ -1,30 +1,16 @@
-"""Commands that move work and grades to and from an LMS."""
+"""Commands that take work from an LMS, or send a lab to one."""
 
 from collections import Counter
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.cli.printing import AnyLab, LabName, problem, say, shown
+from course_utils.cli.printing import LabName, RosterFile, finish, say, shown
 from course_utils.course.folder import Course, CourseError
 
 if TYPE_CHECKING:
     from course_utils.lms.intake.collect import Collected
-
-RosterFile = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A gradebook export, or Moodle's grading worksheet."),
-]
-
-
-class Destination(StrEnum):
-    CSV = "csv"
-    CANVAS = "canvas"
-    MOODLE = "moodle"
-    BLACKBOARD = "blackboard"
-    BRIGHTSPACE = "brightspace"
 
 
 def collect(
@@ -82,53 +68,7 @@ def _list_files(name: str, found: "Collected", timezone: str | None, has_roster:
         say(f"Not in the roster, so it adds no name or time: {', '.join(found.unlisted)}")
     if found.lms is Lms.MOODLE and not has_roster:
         say("Moodle's zip has no times, emails or groups. --roster takes them from its worksheet.")
-    _finish(found.doubts, failed=bool(counts[Fate.REFUSED]))
-
-
-def export(
-    lab: AnyLab = None,
-    to: Annotated[
-        Destination, typer.Option(case_sensitive=False, help="A table, or an LMS's upload.")
-    ] = Destination.CSV,
-    roster: RosterFile = None,
-    output: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A .csv or .xlsx file. Default: one in exports/."),
-    ] = None,
-    column: Annotated[
-        str | None,
-        typer.Option(metavar="HEADING", help="The roster's column to fill, if it is not found."),
-    ] = None,
-) -> None:
-    """Write grades as a table, or into an LMS's file for upload."""
-    from course_utils.gradebook.standings import submitted_results
-    from course_utils.lms.export.table import write_grades
-    from course_utils.lms.export.uploads import write_upload
-    from course_utils.lms.rosters.reading import read_roster
-
-    course = Course.find(outdated_too=True)
-    if to is Destination.CSV and (roster or column):
-        raise CourseError("--roster and --column need --to canvas, or another LMS.")
-    if to is not Destination.CSV and not roster:
-        raise CourseError(f"--to {to} needs --roster, the grades file that you downloaded from it.")
-    if output and output.is_dir():
-        raise CourseError(f"{output} is a folder. Give --output a file's name.")
-    sheet = read_roster(roster) if roster else None
-    if sheet and sheet.lms.lower() != to:
-        raise CourseError(f"{sheet.name} is from {sheet.lms}. Use --to {sheet.lms.lower()}.")
-
-    standings = submitted_results(course, lab)
-    stem = standings[0].lab.name if lab and len(standings) == 1 else "grades"
-    if sheet:
-        path = output or course.exports / f"{stem}-{to}.csv"
-        found = write_upload(course, standings, sheet, path, column)
-    else:
-        found = write_grades(course, standings, output or course.exports / f"{stem}.csv")
-    for note in found.notes:
-        say(note)
-    for written in found.written:
-        say(f"Wrote {shown(written)}")
-    _finish(found.problems)
+    finish(found.doubts, failed=bool(counts[Fate.REFUSED]))
 
 
 def gradescope(lab: LabName) -> None:
@@ -137,10 +77,3 @@ def gradescope(lab: LabName) -> None:
 
     course = Course.find()
     say(shown(write_autograder(course, course.one_lab(lab))))
-
-
-def _finish(problems: list[str], failed: bool = False) -> None:
-    for message in problems:
-        problem(message)
-    if problems or failed:
-        raise typer.Exit(1)

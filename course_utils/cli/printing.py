@@ -17,6 +17,11 @@ LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab's name or num
 AnyLab = Annotated[
     str | None, typer.Argument(metavar="[LAB]", help="A lab's name or number. Default: all.")
 ]
+OneStudent = Annotated[str, typer.Option(help="Only this student's id.", show_default=False)]
+RosterFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A gradebook export, or Moodle's grading worksheet."),
+]
 
 
 def say(message: str) -> None:
@@ -25,6 +30,14 @@ def say(message: str) -> None:
 
 def problem(message: str) -> None:
     Console(stderr=True).print(_plain(message), soft_wrap=True, style="red")
+
+
+def finish(problems: list[str], failed: bool = False) -> None:
+    """End with status 1 if there is anything that the user must see to."""
+    for message in problems:
+        problem(message)
+    if problems or failed:
+        raise typer.Exit(1)
 
 
 def table(title: str, headings: list[str], rows: Iterable[Iterable[object]]) -> None:

@@ -1,15 +1,12 @@
-"""Commands that build, grade and explain."""
+"""Commands that build and grade."""
 
-import itertools
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from course_utils.cli.printing import AnyLab, problem, progress_bar, say, shown, table
+from course_utils.cli.printing import AnyLab, OneStudent, progress_bar, say, shown, table
 from course_utils.course.folder import Course
-
-OneStudent = Annotated[str, typer.Option(help="Only this student's id.", show_default=False)]
 
 
 def demo(
@@ -101,45 +98,3 @@ def grade(
         graded = batch.grade(course, labs, student, force, jobs, progress=progress)
     if sum(map(summarise, graded)):
         raise typer.Exit(1)
-
-
-def feedback(
-    lab: AnyLab = None,
-    student: OneStudent = "*",
-    moodle: Annotated[bool, typer.Option("--moodle", help="Also zip them for Moodle.")] = False,
-    canvas: Annotated[bool, typer.Option("--canvas", help="Also zip them for Canvas.")] = False,
-) -> None:
-    """Write a page for each student."""
-    from course_utils.gradebook.records import State
-    from course_utils.gradebook.standings import submitted_results
-    from course_utils.lms.export.feedback import zip_feedback
-    from course_utils.lms.senders import Lms
-    from course_utils.pages.feedback import write_feedback
-
-    course = Course.find()
-    ungraded = []
-    for graded_lab, results in submitted_results(course, lab, student):
-        pages = write_feedback(course, graded_lab, results)
-        say(f"{graded_lab.name}: {len(pages)} pages in {shown(course.feedback)}")
-        ungraded += [r.student.id for r in results if r.state is State.OUT_OF_DATE]
-        for lms in itertools.compress([Lms.MOODLE, Lms.CANVAS], [moodle, canvas]):
-            archive, left_out = zip_feedback(course, graded_lab.name, pages, lms)
-            if archive:
-                say(f"For {lms}: {shown(archive)}")
-            if left_out:
-                say(f"Left out, as they were not collected from {lms}: {', '.join(left_out)}")
-    if ungraded:
-        problem(f"No new page until you run `course grade`: {', '.join(dict.fromkeys(ungraded))}")
-        raise typer.Exit(1)
-
-
-def report(lab: AnyLab = None) -> None:
-    """Write a page on what to reteach."""
-    from course_utils.gradebook.standings import submitted_results
-    from course_utils.lms.export.groups import by_submission
-    from course_utils.pages.report import write_report
-
-    course = Course.find()
-    for graded_lab, results in submitted_results(course, lab):
-        page = write_report(course, graded_lab, by_submission(course, graded_lab, results))
-        say(f"{graded_lab.name}: {shown(page)}")

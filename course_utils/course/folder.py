@@ -105,6 +105,9 @@ class Course:
             raise CourseError(f"{wanted!r} fits {name} and {', '.join(others)}. Name one lab.")
         return name
 
+    def has_source(self, lab: str) -> bool:
+        return any((self.source / lab).glob("*.ipynb"))
+
     def submitters(self, lab: str) -> list[str]:
         """The students who have a folder for `lab` in submitted/."""
         folders = self.submitted.glob("[!.]*")

@@ -100,21 +100,10 @@ def publish(
     discard_marks: bool = False,
 ) -> None:
     """Make a built lab the current edition. One that would give the same marks is reworded."""
-    basis = lab.basis
     with gradebook.transaction():
         earlier = current_edition(gradebook, lab.name)
         update_assignment(course, gradebook, lab, discard_marks)
-        # An imported edition has no basis, and is taken to be the first build with its points.
-        alike = gradebook.run(
-            """
-            SELECT id FROM course_edition WHERE lab = ? AND (
-                code = ? AND (declarations = ? OR keys = ?)
-                OR code IS NULL AND is_current AND points = ?
-            ) ORDER BY is_current DESC, id DESC
-            """,
-            *(lab.name, basis.code, basis.declarations, basis.keys, _points(lab)),
-        )
-        edition = alike[0]["id"] if alike else add_edition(gradebook, lab)
+        edition = _alike_edition(gradebook, lab) or add_edition(gradebook, lab)
         gradebook.put(
             "course_edition",
             {"id": edition},
@@ -122,10 +111,17 @@ def publish(
             stamp=lab.stamp,
             tolerated=json.dumps(tolerated or []),
             line_points=json.dumps(_kept_line_points(earlier, lab) if earlier else {}),
-            **vars(basis),
+            **vars(lab.basis),
         )
         make_current(gradebook, lab, edition)
         rescore(gradebook, edition, lab, read_editions(gradebook, lab.name)[edition].rubrics)
+
+
+def is_correction(gradebook: Gradebook, lab: Lab, current: Edition) -> bool:
+    """Whether publishing `lab` could change a mark that the `current` edition gave."""
+    old, new = _written_rubrics(current.lab), _written_rubrics(lab)
+    has_new_rubric = any(lines and lines != old.get(key) for key, lines in new.items())
+    return has_new_rubric or _alike_edition(gradebook, lab) != current.id
 
 
 def set_line_points(gradebook: Gradebook, name: str, key: str, old: RubricLine, new: float) -> int:
@@ -155,6 +151,19 @@ def add_edition(gradebook: Gradebook, lab: Lab) -> int:
 def make_current(gradebook: Gradebook, lab: Lab, edition: int) -> None:
     update = "UPDATE course_edition SET is_current = (id = ?) WHERE lab = ?"
     gradebook.run(update, edition, lab.name)
+
+
+def _alike_edition(gradebook: Gradebook, lab: Lab) -> int | None:
+    """An imported edition has no basis, and is taken to be the first build with its points."""
+    query = """
+        SELECT id FROM course_edition WHERE lab = ? AND (
+            code = ? AND (declarations = ? OR keys = ?)
+            OR code IS NULL AND is_current AND points = ?
+        ) ORDER BY is_current DESC, id DESC
+    """
+    basis = lab.basis
+    rows = gradebook.run(query, lab.name, basis.code, basis.declarations, basis.keys, _points(lab))
+    return rows[0]["id"] if rows else None
 
 
 def _written_rubrics(lab: Lab) -> dict[str, list[RubricLine]]:

@@ -24,7 +24,7 @@ def read_standing(course: Course, gradebook: Gradebook, name: str) -> Standing:
     submitters = set(course.submitters(name))
     students = {student: Student(student) for student in submitters}
     students |= {student.id: student for student in gradebook.students()}
-    can_regrade = any((course.source / name).glob("*.ipynb"))
+    can_regrade = course.has_source(name)
 
     results = []
     for student in sorted(students.keys() - course.excluded):

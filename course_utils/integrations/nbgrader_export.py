@@ -5,6 +5,7 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 
+from course_utils.building.corrections import waiting_corrections
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result
@@ -31,8 +32,9 @@ class GradesCsv(ExportPlugin):
     def _export(self) -> None:
         course = Course(Path(self.parent.coursedir.root))
         labs, students = set(map(str, self.assignment)), set(map(str, self.student))
-        findings, rows = Findings(), [COLUMNS]
-        for lab, results in exportable_standings(course, labs):
+        standings = exportable_standings(course, labs)
+        findings, rows = Findings(problems=waiting_corrections(course, standings)), [COLUMNS]
+        for lab, results in standings:
             people = [result for result, _ in by_member(course, lab, results)]
             results = [r for r in people if r.student.id in students or not students]
             findings.list_blanks(lab, results)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from course_utils.building.build import build, current_labs
+from course_utils.building.corrections import waiting_corrections
 from course_utils.course.folder import SECRET_FILE, Course, CourseError
 from course_utils.gradebook.records import State
 from course_utils.gradebook.standings import submitted_results
@@ -31,6 +32,10 @@ def totals(course):
     return {student: result.total for student, result in results(course).items()}
 
 
+def waiting(course):
+    return waiting_corrections(course, submitted_results(course, LAB))
+
+
 def edit_declarations(course, old, new):
     path = course.source / LAB / "private" / "exercises.py"
     assert old in path.read_text("utf-8")
@@ -51,7 +56,30 @@ def test_a_broken_source_stops_grading_and_the_grades_stand(course):
     run = command(course.root, "grade")
     assert run.returncode == 1 and "your own solution fails bias-test" in run.stderr
     assert totals(course) == {"ada": 12, "bo": 10}
-    assert command(course.root, "export").returncode == 0
+    assert "Wrote exports" in command(course.root, "export").stdout
+
+
+def test_a_correction_that_waits_is_named_and_nothing_is_made_for_upload(course):
+    set_points(course, "bias-test", 5)
+    (course.root / "roster.csv").write_text(
+        "Last Name,First Name,Username,Lab 6 [Total Pts: 14 Score] |1\nAda,,ada,\n"
+    )
+    uploads = ["export --to blackboard --roster roster.csv", "feedback --canvas"]
+    for arguments in [*uploads, "feedback", "report", "export"]:
+        assert not course.exports.exists()
+        run = command(course.root, *arguments.split())
+        assert run.returncode == 1 and f"{LAB} has changed in source/" in run.stderr
+        assert bool(run.stdout) == (arguments not in uploads)
+    shutil.rmtree(course.submitted)
+    assert not waiting(course)
+
+
+@pytest.mark.parametrize(("old", "new"), [("- 2 points: ", "- 1 point: "), ("{", "<<<<<<< {")])
+def test_a_changed_rubric_or_a_source_that_cannot_be_read_waits_too(course, old, new):
+    path = course.source / LAB / "tiny.ipynb"
+    text = path.read_text("utf-8")
+    path.write_text(text.replace(old, new, 1), "utf-8")
+    assert waiting(course)
 
 
 HARMLESS = {
@@ -80,6 +108,7 @@ def test_grades_and_pages_outlast_a_change_that_decides_nothing(course, monkeypa
     assert totals(course) == {"ada": 12, "bo": 10}
 
     course = Course(course.root)
+    assert not waiting(course)
     [graded] = batch.grade(course, current_labs(course, [LAB]), trusted=True)
     assert graded.fresh == [] and not any(result.rescored for result in graded.results)
     assert totals(course) == {"ada": 12, "bo": 10}
@@ -90,11 +119,12 @@ def test_grades_and_pages_outlast_a_change_that_decides_nothing(course, monkeypa
 def test_a_correction_counts_once_it_is_built(course, what):
     DECIDING[what](course)
     assert totals(course) == {"ada": 12, "bo": 10}
+    assert waiting(course)
     build(course, [LAB])
     with pytest.raises(CourseError, match=r"has been corrected .* Nothing was written"):
         submitted_results(course, LAB)
     assert run_batch(course).fresh == ["ada", "bo"]
-    assert totals(course)["bo"] == 10
+    assert totals(course)["bo"] == 10 and not waiting(course)
 
 
 def test_a_grader_that_would_score_differently_says_so_and_force_applies_it(course, monkeypatch):
