@@ -15,6 +15,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator
 
+from course_utils.building.grade_calls import grade_calls
 from course_utils.course.folder import Course
 from course_utils.course.items import find_items
 from course_utils.lab.samples import ID_VARIABLE
@@ -33,7 +34,6 @@ DEFAULT_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-GRADED_VARIABLE = re.compile(r"""^grade\(\s*["'](\w+)["']""", re.MULTILINE)
 # What Jupyter rewrites at each save, or fills with outputs.
 INCIDENTAL_METADATA = ("language_info", "widgets", "celltoolbar")
 
@@ -61,15 +61,18 @@ def release_notebook(course: Course, path: Path) -> Released:
     }
     private: dict[str, str] = {}
     with contextlib.chdir(course.root):
-        for step in _steps(course):
-            if isinstance(step, CONCEALING):
+        steps = _steps(course)
+        concealing = [step for step in steps if isinstance(step, CONCEALING)]
+        for step in steps:
+            if step in concealing:
                 _name_cells(notebook, named)
+            if step in concealing[:1]:
                 MetadataValidator().validate_nb(notebook)
             before = {cell.get("id"): cell.source for cell in notebook.cells}
             notebook, resources = step(notebook, resources)
             if isinstance(step, preprocessors.ClearSolutions):
                 _quieten_stubs(notebook, before, step.code_stub["python"])
-            if isinstance(step, CONCEALING):
+            if step in concealing:
                 changed = (cell.id for cell in notebook.cells if cell.source != before[cell.id])
                 private = {cell_id: before[cell_id] for cell_id in changed} | private
     _name_cells(notebook, named)
@@ -114,9 +117,11 @@ def _steps(course: Course) -> list[Any]:
 
 def _quieten_stubs(notebook: Any, solved: dict[str, str], stub: str) -> None:
     """A stub outside a function raises, so a variable's is `name = ...`, which runs quietly."""
-    variables = [name for cell in notebook.cells for name in GRADED_VARIABLE.findall(cell.source)]
-    for cell in notebook.cells:
-        if variables and cell.cell_type == "code" and cell.source != solved[cell.id]:
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    tests = [cell.source for cell in code if cell.metadata.get("nbgrader", {}).get("grade")]
+    variables = [name for calls in map(grade_calls, tests) if calls for name in calls.variables]
+    for cell in code:
+        if variables and cell.source != solved[cell.id]:
             bound = syntax(solved[cell.id]).binds
             if names := [name for name in [*variables, ID_VARIABLE] if name in bound]:
                 given = re.sub(f"^{re.escape(stub)}\n?", "", cell.source, flags=re.MULTILINE)

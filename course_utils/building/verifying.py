@@ -9,7 +9,7 @@ from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Status
 from course_utils.course.submissions import Upload
-from course_utils.exercises.hidden import declared_by
+from course_utils.exercises.hidden import Solver
 from course_utils.exercises.private import inside, right_answers
 from course_utils.exercises.soundness import Unsound
 from course_utils.files import PRIVATE
@@ -98,8 +98,7 @@ def _rejected_right_answers(course: Course, lab: Lab) -> list[str]:
 
 def _unsound_investigations(course: Course, lab: Lab) -> Iterator[str]:
     for key in (AnswerKey.from_json(lab.hidden[i.variable]) for i in lab.items if i.variable):
-        if key.populations:
-            investigation = declared_by(key.test, key.name, course.source / lab.name)
+        if investigation := Solver(key, course.source / lab.name).investigation:
             try:
                 investigation.rehearse(key, REHEARSED_STUDENTS)
             except Unsound as fault:

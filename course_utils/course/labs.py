@@ -52,7 +52,7 @@ class Lab:
 
 
 def notebooks_to_json(notebooks: list[Skeleton]) -> str:
-    return json.dumps(notebooks, default=_fields)
+    return json.dumps(notebooks, default=fields_of)
 
 
 def notebooks_from_json(text: str) -> list[Skeleton]:
@@ -64,5 +64,5 @@ def notebooks_from_json(text: str) -> list[Skeleton]:
     return notebooks
 
 
-def _fields(record: Any) -> dict[str, Any]:
+def fields_of(record: Any) -> dict[str, Any]:
     return {name: getattr(record, name) for name in record.__dataclass_fields__}

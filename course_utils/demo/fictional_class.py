@@ -12,8 +12,7 @@ from statistics import NormalDist
 from course_utils.course.labs import Lab
 from course_utils.course.submissions import TIMESTAMP_FILE
 from course_utils.demo import SCRIPT_FILE
-from course_utils.exercises.hidden import declared_by
-from course_utils.exercises.investigation import Investigation
+from course_utils.exercises.hidden import Solver
 from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
 from course_utils.exercises.variables import as_reading
@@ -49,7 +48,7 @@ class Script:
     written: dict[str, tuple[str, str]]
     wrong: dict[str, list[str]]
     undeclared: dict[str, str]
-    investigations: dict[str, tuple[Investigation, AnswerKey]]
+    investigations: dict[str, Solver]
 
 
 def read_script(source: Path, lab: Lab) -> Script:
@@ -62,18 +61,15 @@ def read_script(source: Path, lab: Lab) -> Script:
             for name, exercise in declared().items()
         }
     keys = [AnswerKey.from_json(lab.hidden[item.variable]) for item in lab.items if item.variable]
-    investigations = {
-        key.name: (declared_by(key.test, key.name, source), key) for key in keys if key.populations
-    }
+    investigations = {key.name: Solver(key, source) for key in keys if key.populations}
     return Script(stored.get("written", {}), wrong, stored.get("undeclared", {}), investigations)
 
 
 def wrong_findings(script: Script, name: str, student: str, rng: random.Random) -> str:
     """A line that puts in the findings what a declared mistake gives on this student's data."""
-    investigation, key = script.investigations[name]
-    assert key.populations is not None
-    mistakes = investigation.solve(key.populations.sample(student)).mistakes
-    return f"{name} |= {as_reading(key, rng.choice(list(mistakes.values()))).values!r}"
+    solver = script.investigations[name]
+    mistake = rng.choice(list(solver.solution(student).mistakes.values()))
+    return f"{name} |= {as_reading(solver.key, mistake).values!r}"
 
 
 def with_own_id(source: str, student: str) -> str:

@@ -5,12 +5,13 @@ import hashlib
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from course_utils.exercises.declaration import Declaration, HiddenTest, Mistake
 from course_utils.exercises.soundness import (
     Unsound,
     require_data,
@@ -18,7 +19,7 @@ from course_utils.exercises.soundness import (
     require_readable,
     require_unguessable,
 )
-from course_utils.lab.calls import Outcome, call
+from course_utils.lab.calls import Failure, call
 from course_utils.lab.drawings import BlankAxes
 from course_utils.lab.keys import Case, Key
 from course_utils.lab.rules import Standards, read_rule
@@ -29,8 +30,6 @@ ATTEMPTS = 20
 BY_PREDICTIONS = ", or judge a model by its predictions, with `Then`"
 # Solvers stop early, so two right fits of one model differ by far more than rounding error.
 MODEL_TOLERANCE = 1e-3
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Target(NamedTuple):
@@ -53,34 +52,9 @@ class Then(tuple[Any, ...]):
         return super().__new__(cls, (*inputs, Methods(methods)))
 
 
-class Mistake(NamedTuple):
-    hint: str
-    function: Callable[..., Any]
-
-
 @dataclass
-class NamesMistakes:
-    """What a declaration of any kind has: its known wrong answers, by name."""
-
-    mistakes: dict[str, Mistake] = field(default_factory=dict, init=False)
-
-    def mistake(self, hint: str) -> Callable[[Function], Function]:
-        """Declare a wrong answer, written as a student would, and what to say to its author."""
-
-        def declare(function: Function) -> Function:
-            self.mistakes[function.__name__] = Mistake(hint, function)
-            return function
-
-        return declare
-
-    @property
-    def advice(self) -> dict[str, str]:
-        return {name: mistake.hint for name, mistake in self.mistakes.items()}
-
-
-@dataclass
-class Exercise(NamesMistakes):
-    """One declaration, from which come the check, the hidden test, the feedback and the report.
+class Exercise(Declaration):
+    """A function, which is judged by what it gives for generated inputs.
 
     `cases` names groups of inputs. Each group earns an equal share of the points, but only once
     the first is right. A generator is drawn from `draws` times for the hidden test, and once for
@@ -104,6 +78,9 @@ class Exercise(NamesMistakes):
     @property
     def name(self) -> str:
         return self.reference.__name__
+
+    def keys(self, test: HiddenTest, secret: str) -> tuple[Key, Key]:
+        return self.practice, self.hidden(secret)
 
     @cached_property
     def practice(self) -> Key:
@@ -194,7 +171,8 @@ def _first_sound(draw: Callable[[int], Key]) -> Key:
 def _run(mistake: Mistake, inputs: list[Json]) -> Json:
     outcome = call(mistake.function, inputs)
     # Students get these outcomes, so a failure drops the line of code.
-    if failure := Outcome.from_json(outcome).failure:
+    if "failure" in outcome:
+        failure = Failure(*outcome["failure"])
         return {"failure": [failure.kind, failure.gist, "", ""]}
     return outcome
 

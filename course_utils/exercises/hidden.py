@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from course_utils import Status
+from course_utils.exercises.declaration import Declaration
 from course_utils.exercises.exercise import Exercise
 from course_utils.exercises.investigation import Investigation
 from course_utils.exercises.private import declared, importing
 from course_utils.exercises.variables import VariableQuestion
+from course_utils.lab.answers import AnswerKey, Reading, Solution
 from course_utils.lab.checks import verdict_card
-from course_utils.lab.keys import Verdict
 from course_utils.lab.samples import seed_in
-from course_utils.lab.values import decode, encode
-
-Declaration = Exercise | VariableQuestion
 
 
 @dataclass
@@ -44,11 +42,12 @@ def grade(answer: Any, against: Callable[..., Any] | Declaration) -> None:
     if isinstance(value, StandIn):
         value.declaration = declaration
         return
-    if isinstance(declaration, Exercise):
+    if isinstance(declaration, VariableQuestion):
+        name, verdict = answer, declaration.verdict(answer, value, seed_in(namespace))
+    else:
+        assert isinstance(declaration, Exercise)
         key = declaration.hidden(secret="")
         name, verdict = key.name, key.verdict(key.run(value))
-    else:
-        name, verdict = answer, _variable_verdict(declaration, answer, namespace)
     if verdict.status is not Status.RIGHT:
         raise AssertionError(repr(verdict_card(name, verdict)))
 
@@ -61,20 +60,24 @@ def read_test(source: str, name: str) -> Declaration:
     return stand_in.declaration
 
 
-def declared_by(source: str, name: str, lab: Path) -> Investigation:
-    """The same from anywhere, for findings, which can be judged only by running an analysis."""
-    with importing(lab):
-        declaration = read_test(source, name)
-    assert isinstance(declaration, Investigation)
-    return declaration
+class Solver:
+    """A variable's whole key. If that holds no solution, its lab's declaration finds each one."""
 
+    def __init__(self, key: AnswerKey, lab: Path) -> None:
+        self.key = key
+        self.investigation: Investigation | None = None
+        if key.solution is None:
+            with importing(lab):
+                declaration = read_test(key.test, key.name)
+            assert isinstance(declaration, Investigation)
+            self.investigation = declaration
 
-def _variable_verdict(question: VariableQuestion, name: str, namespace: dict[str, Any]) -> Verdict:
-    key = question.key(name)
-    solution = key.solution
-    if isinstance(question, Investigation) and key.populations:
-        solution = question.solve(key.populations.sample(seed_in(namespace)))
-    return key.verdict(key.read(decode(encode(namespace[name]))), solution)
+    def solution(self, seed: str, reading: Reading | None = None) -> Solution:
+        """For the student with this id. It may hold no more than it takes to judge `reading`."""
+        if self.investigation:
+            return self.investigation.solution(self.key, seed, reading)
+        assert self.key.solution is not None
+        return self.key.solution
 
 
 def _declared_for(reference: Callable[..., Any]) -> Exercise:

@@ -3,7 +3,7 @@
 import contextlib
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_utils.exercises.declaration import HiddenTest
 from course_utils.exercises.soundness import Unsound, require_data
 from course_utils.exercises.variables import (
     VariableQuestion,
@@ -18,7 +19,8 @@ from course_utils.exercises.variables import (
     encode_answer,
     require_sound,
 )
-from course_utils.lab.answers import AnswerKey, Solution
+from course_utils.files import digest
+from course_utils.lab.answers import AnswerKey, Reading, Solution
 from course_utils.lab.parts import Part, Precision
 from course_utils.lab.samples import Populations
 from course_utils.lab.values import Json, decode, encode
@@ -55,32 +57,33 @@ class Investigation(VariableQuestion):
         precision = Precision(self.tolerance, digits=2)
         return AnswerKey(name, parts, precision, list(self.hints), self.advice, None, populations)
 
-    @property
-    def source(self) -> str:
-        """The code of the analyses, which decides marks although it is in no key."""
+    def keys(self, test: HiddenTest, secret: str) -> tuple[AnswerKey, AnswerKey]:
+        whole = self.key(test.name)
+        # The code of the analyses decides marks, although it is in no key.
         module = inspect.getmodule(self.analysis)
-        return inspect.getsource(module) if module else ""
+        code = inspect.getsource(module) if module else ""
+        return whole.form_only(), replace(whole, test=test.source, analysis=digest(code))
 
-    def reference_solution(self, data: pd.DataFrame) -> Solution:
-        """Enough to pass most right work, and far quicker than `solve`."""
-        return Solution([_findings(self.analysis, data)])
-
-    def solve(self, data: pd.DataFrame) -> Solution:
-        mistakes = {}
+    def solution(self, key: AnswerKey, seed: str, reading: Reading | None = None) -> Solution:
+        assert key.populations is not None
+        data = key.populations.sample(seed)
+        solution = Solution(right=[])
+        for way in (self.analysis, *self.other_ways):
+            solution.right.append(_findings(way, data))
+            if reading and key.right_parts(reading, solution) == reading.values.keys():
+                return solution
         for name, mistake in self.mistakes.items():
             # A mistake that cannot be made on these data is one that the student did not make.
             with contextlib.suppress(ArithmeticError, ValueError, LookupError):
-                mistakes[name] = _findings(mistake.function, data)
-        right = [_findings(way, data) for way in (self.analysis, *self.other_ways)]
-        return Solution(right, mistakes)
+                solution.mistakes[name] = _findings(mistake.function, data)
+        return solution
 
     def rehearse(self, key: AnswerKey, students: int) -> float:
         """Try made-up ids, and return what a classmate's findings earn. May raise Unsound."""
-        assert key.populations is not None
         solutions = []
         for seed in (f"student {number}" for number in range(students)):
             try:
-                solutions.append(self.solve(key.populations.sample(seed)))
+                solutions.append(self.solution(key, seed))
                 require_sound(key, solutions[-1])
             except Exception as error:
                 raise Unsound(f"for the id {seed!r}, {error}") from error

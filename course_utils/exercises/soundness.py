@@ -1,5 +1,6 @@
 """Whether a key tells right work from wrong, and one mistake from another."""
 
+from course_utils import Status
 from course_utils.lab.calls import Outcome
 from course_utils.lab.drawings import Drawing
 from course_utils.lab.keys import Key
@@ -33,8 +34,8 @@ def require_readable(panels: list[Drawing], name: str) -> None:
 def require_distinct_mistakes(key: Key) -> None:
     """Each declared mistake must fail, and be named as itself."""
     for name in key.mistakes:
-        verdict = key.verdict([Outcome.from_json(case.mistakes[name]) for case in key.cases])
-        if verdict.status == "right":
+        verdict = key.verdict([case.mistaken[name] for case in key.cases], reveal=False)
+        if verdict.status is Status.RIGHT:
             raise Unsound(
                 f"the mistake {name} passes as a right {key.name}; add inputs that expose it"
             )

@@ -1,6 +1,6 @@
 """Questions that are answered in a variable. A value and a choice have one fixed answer."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 from course_utils import Status
-from course_utils.exercises.exercise import Function, NamesMistakes
+from course_utils.exercises.declaration import Declaration, Function, HiddenTest
 from course_utils.exercises.soundness import Unsound, require_data
 from course_utils.lab.answers import WHOLE, AnswerKey, Reading, Solution
+from course_utils.lab.keys import Verdict
 from course_utils.lab.parts import LETTERS, ROUNDING_ERROR, Part, Precision
 from course_utils.lab.values import Json, decode, encode
 
@@ -24,7 +25,7 @@ class Between:
 
 
 @dataclass(kw_only=True)
-class VariableQuestion(NamesMistakes, ABC):
+class VariableQuestion(Declaration):
     """`hints` are a nudge, the idea and the outline."""
 
     hints: Sequence[str] = ()
@@ -38,6 +39,20 @@ class VariableQuestion(NamesMistakes, ABC):
     @abstractmethod
     def key(self, name: str) -> AnswerKey:
         """The whole key, answers included. Raises Unsound if the declaration is."""
+
+    def keys(self, test: HiddenTest, secret: str) -> tuple[AnswerKey, AnswerKey]:
+        whole = self.key(test.name)
+        return whole.form_only() if test.points else whole, whole
+
+    def solution(self, key: AnswerKey, seed: str, reading: Reading | None = None) -> Solution:
+        """For the student with this id. It may hold no more than it takes to judge `reading`."""
+        assert key.solution is not None
+        return key.solution
+
+    def verdict(self, name: str, answer: Any, seed: str) -> Verdict:
+        key = self.key(name)
+        reading = key.read(decode(encode(answer)))
+        return key.verdict(reading, self.solution(key, seed, reading))
 
 
 @dataclass

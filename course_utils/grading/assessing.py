@@ -11,7 +11,7 @@ from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Mark
 from course_utils.course.recognising import Copy, Recogniser
 from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGradable, Upload
-from course_utils.exercises.hidden import declared_by
+from course_utils.exercises.hidden import Solver
 from course_utils.files import digest
 from course_utils.grading.demands import everything, missed_cells, what_marks_need
 from course_utils.grading.grader import grader_parts
@@ -62,14 +62,9 @@ class Assessor:
             )
             for name in (item.function for item in lab.items if item.function)
         }
-        self.answer_keys = {
-            name: AnswerKey.from_json(lab.hidden[name])
+        self.solvers = {
+            name: Solver(AnswerKey.from_json(lab.hidden[name]), course.source / lab.name)
             for name in (item.variable for item in lab.items if item.variable)
-        }
-        self.investigations = {
-            name: declared_by(key.test, name, course.source / lab.name)
-            for name, key in self.answer_keys.items()
-            if key.populations
         }
         self.files = lab.files
         self.basis = _basis(course, lab)
@@ -141,8 +136,7 @@ class Assessor:
             run,
             Dependencies(paper.repaired, paper.skeleton.cells, paper.own_files),
             self.keys,
-            self.answer_keys,
-            self.investigations,
+            self.solvers,
             ModelAnswers(paper.skeleton, self.sandbox, self.files),
             paper.basis,
             paper.earlier,

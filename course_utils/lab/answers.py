@@ -1,7 +1,6 @@
 """The key to an answer that is held in a variable: a value, a choice or a dict of findings."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from course_utils import Status
@@ -65,7 +64,11 @@ class AnswerKey:
         }
         return cls(**data | records)
 
-    @cached_property
+    def form_only(self) -> Self:
+        """Without what would give the answer away."""
+        return replace(self, mistakes={}, solution=None)
+
+    @property
     def has_numbers(self) -> bool:
         return any(part.form in (Form.NUMBER, Form.NUMBERS) for part in self.parts.values())
 

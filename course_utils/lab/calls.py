@@ -101,7 +101,6 @@ def call(
     figures = [] if figures is None else figures
     arguments = [decode(value) for value in inputs]
     data = {i: value for i, value in enumerate(arguments) if not isinstance(value, BlankAxes)}
-    before = {i: json.dumps(encode(value)) for i, value in data.items()}
     try:
         with silenced(out):
             if len(data) < len(arguments):
@@ -112,10 +111,16 @@ def call(
                         outcome["picture"] = as_picture(figures[-1])
             else:
                 outcome = {"value": encode(invoke(function, arguments))}
-        changed = (i for i, value in data.items() if json.dumps(encode(value)) != before[i])
+        changed = (i for i, value in data.items() if _has_changed(value, inputs[i]))
         return {**outcome, "changed": next(changed, None)}
     except (Exception, SystemExit) as error:
         return {"failure": describe(error)}
+
+
+def _has_changed(value: Any, given: Json) -> bool:
+    now = encode(value)
+    # The slow comparison allows for NaN, and for a key that another version of pandas wrote.
+    return now != given and json.dumps(now) != json.dumps(encode(decode(given)))
 
 
 def invoke(function: Callable[..., object], arguments: list[Any]) -> object:

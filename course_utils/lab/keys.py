@@ -45,6 +45,10 @@ class Case:
     def answer(self) -> Any:
         return decode(self.expected)
 
+    @cached_property
+    def mistaken(self) -> dict[str, Outcome]:
+        return {name: Outcome.from_json(outcome) for name, outcome in self.mistakes.items()}
+
 
 @dataclass(frozen=True)
 class Key:
@@ -127,7 +131,7 @@ class Key:
             return "The result does not have the form that the docstring describes."
 
     def _acts_like(self, mistake: str, case: Case, outcome: Outcome) -> bool:
-        known = Outcome.from_json(case.mistakes[mistake])
+        known = case.mistaken[mistake]
         if known.failure or outcome.failure:
             return bool(
                 known.failure and outcome.failure and outcome.failure.is_like(known.failure)

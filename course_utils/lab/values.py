@@ -24,6 +24,7 @@ MAX_ITEMS = 200_000
 MAX_DEPTH = 12
 TOO_LARGE = "the value is too large or too deeply nested to be an answer"
 
+JSON_SCALARS = {type(None), bool, int, float, str}
 NUMBER_TYPES = {"b": "?", "i": "i8", "u": "u8", "f": "f8"}
 # Arrays of complex numbers, dates and durations, which are sent as their bytes.
 PACKED_TYPE = re.compile(r"[<>](c8|c16|[mM]8\[[a-zA-Z]+\])")
@@ -76,6 +77,8 @@ class _Encoder:
 
     def encode(self, value: Any, depth: int) -> Json:
         self.spend(1, depth)
+        if type(value) in JSON_SCALARS:
+            return value
 
         def each(items: Any) -> list[Json]:
             taken = list(islice(items, self.remaining + 1))
@@ -205,7 +208,7 @@ def _decode(data: Json, depth: int) -> Any:
         raise ValueError(TOO_LARGE)
 
     def each(items: list[Json]) -> list[Any]:
-        return [_decode(item, depth + 1) for item in items]
+        return [item if type(item) in JSON_SCALARS else _decode(item, depth + 1) for item in items]
 
     match data:
         case None | bool() | int() | float() | str():
@@ -225,7 +228,9 @@ def _decode(data: Json, depth: int) -> Any:
             names, index, *columns = each(parts)
             if any(len(column) != len(index) for column in columns):
                 raise ValueError("a column has the wrong length")
-            return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis=1)
+            table = pd.DataFrame(dict(enumerate(columns)), index=index)
+            table.columns = names
+            return table
         case ["categorical", *parts]:
             codes, categories, ordered = each(parts)
             return pd.Categorical.from_codes(codes, categories, ordered)

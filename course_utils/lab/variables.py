@@ -8,7 +8,7 @@ import pandas as pd
 
 from course_utils import Status
 from course_utils.lab import folder, samples
-from course_utils.lab.answers import BLANK, AnswerKey, Solution
+from course_utils.lab.answers import BLANK, AnswerKey, Reading, Solution
 from course_utils.lab.cards import Card
 from course_utils.lab.keys import Verdict
 from course_utils.lab.values import decode, encode
@@ -36,7 +36,7 @@ def judge_variable(key: AnswerKey, namespace: dict[str, Any]) -> Verdict:
     seed = samples.seed_in(namespace)
     if key.populations and not seed and not reading.is_blank:
         return Verdict(Status.WRONG, f"These are not findings from your own data. {NO_ID}")
-    verdict = key.verdict(reading, None if reading.is_blank else _solution(key, seed))
+    verdict = key.verdict(reading, None if reading.is_blank else _solution(key, seed, reading))
     if verdict.status is Status.WRONG and key.hints and not reading.problems:
         return replace(verdict, message=f'{verdict.message} Try `hint("{key.name}")`.')
     if verdict.status is not Status.UNMARKED:
@@ -49,10 +49,9 @@ def judge_variable(key: AnswerKey, namespace: dict[str, Any]) -> Verdict:
     return replace(verdict, message=" ".join(sentences))
 
 
-def _solution(key: AnswerKey, seed: str) -> Solution | None:
-    if not (key.test and key.populations):
+def _solution(key: AnswerKey, seed: str, reading: Reading) -> Solution | None:
+    if not key.test:
         return key.solution
     # Only self-study has the test. It also has the whole package, which a handout does not.
-    declared_by = pkgutil.resolve_name("course_utils.exercises.hidden:declared_by")
-    investigation = declared_by(key.test, key.name, folder.self_study_source())
-    return investigation.solve(key.populations.sample(seed))
+    solver = pkgutil.resolve_name("course_utils.exercises.hidden:Solver")
+    return solver(key, folder.self_study_source()).solution(seed, reading)

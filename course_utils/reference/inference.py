@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy  # It imports `stats`, which is slow, only when that is used.
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
-from scipy import stats
 from scipy.linalg import solve_triangular
 
 from course_utils.reference.arrays import Array, column_names, like, matrix, vector, vectors
@@ -52,7 +52,7 @@ def standard_errors(X: ArrayLike, y: ArrayLike) -> Any:
 def p_values(coefficients: ArrayLike, se: ArrayLike, df: int) -> Any:
     """The two-sided p-value of each t = coefficient / se, on `df` degrees of freedom."""
     estimates, errors = _estimates(coefficients, se)
-    return like(coefficients, 2 * stats.t.sf(np.abs(estimates / errors), _positive(df)))
+    return like(coefficients, 2 * scipy.stats.t.sf(np.abs(estimates / errors), _positive(df)))
 
 
 def coefficient_p_values(X: ArrayLike, y: ArrayLike) -> Any:
@@ -111,7 +111,7 @@ def plot_qq(e: ArrayLike, ax: Axes) -> None:
     """Draw the i-th smallest of n residuals against the normal quantile of (i − 0.5) / n."""
     ordered = np.sort(vector(e, "e"))
     n = len(ordered)
-    ax.scatter(stats.norm.ppf((np.arange(1, n + 1) - 0.5) / n), ordered)
+    ax.scatter(scipy.stats.norm.ppf((np.arange(1, n + 1) - 0.5) / n), ordered)
     ax.set(xlabel="Normal quantile", ylabel="Residual")
 
 
@@ -140,7 +140,7 @@ def _critical_t(level: float, df: int) -> float:
     """t*, such that the share `level` of the t distribution lies between −t* and t*."""
     if not 0 < level < 1:
         raise ValueError("level must be between 0 and 1, such as 0.95")
-    return float(stats.t.isf((1 - level) / 2, _positive(df)))
+    return float(scipy.stats.t.isf((1 - level) / 2, _positive(df)))
 
 
 def _positive(df: int) -> int:

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from course_utils.reference.arrays import Array, same_rows, vector, vectors
 from course_utils.reference.inference import leverage, standard_errors
@@ -50,7 +50,7 @@ def nested_f_test(
         raise ValueError("the large model's RSS must be positive, and at most the small model's")
     extra = df_small - df_large
     f = ((rss_small - rss_large) / extra) / (rss_large / df_large)
-    return float(f), float(stats.f.sf(f, extra, df_large))
+    return float(f), float(scipy.stats.f.sf(f, extra, df_large))
 
 
 def robust_standard_error(x: ArrayLike, e: ArrayLike) -> float:

@@ -53,5 +53,5 @@ def test_the_notebooks_own_analysis_is_right_for_every_student(investigation, ce
             exec(cells["student-id"] + "\n" + cells["findings"], namespace)
             plt.close("all")
             reading = key.read(decode(encode(namespace["findings"])))
-            verdict = key.verdict(reading, investigation.solve(data))
+            verdict = key.verdict(reading, investigation.solution(key, f"student {number}"))
             assert verdict.status == "right", (number, verdict)

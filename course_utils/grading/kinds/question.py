@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 
 from course_utils import Status
 from course_utils.course.marks import Mark
-from course_utils.exercises.investigation import Investigation
+from course_utils.exercises.hidden import Solver
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
-from course_utils.lab.answers import AnswerKey
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import Cell
@@ -34,16 +33,15 @@ class Keys:
 class Work:
     """One notebook of one submission. `marks` are those given so far.
 
-    `keys` are by function, and `answer_keys` and `investigations` by variable. `earlier` has the
-    marks on record, by item key, and `basis` is a digest of all that decides them besides the keys.
+    `keys` are by function, and `solvers` by variable. `earlier` has the marks on record, by item
+    key, and `basis` is a digest of all that decides them besides the keys.
     """
 
     repaired: Repaired
     run: NotebookRun
     dependencies: Dependencies
     keys: Mapping[str, Keys]
-    answer_keys: Mapping[str, AnswerKey]
-    investigations: Mapping[str, Investigation]
+    solvers: Mapping[str, Solver]
     model_answers: ModelAnswers
     basis: str
     earlier: Mapping[str, Mark]

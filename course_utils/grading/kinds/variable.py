@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 from course_utils import Status
 from course_utils.course.marks import Mark
+from course_utils.exercises.hidden import Solver
 from course_utils.files import digest
 from course_utils.grading.kinds.question import NOT_STARTED, Question
-from course_utils.lab.answers import AnswerKey, Reading, Solution
+from course_utils.lab.answers import AnswerKey, Reading
 from course_utils.lab.calls import Failure
 from course_utils.lab.samples import ID_VARIABLE
 from course_utils.sandbox.watched import Stopped
@@ -45,7 +46,7 @@ class JudgedVariable(Question):
 
     def mark(self) -> Mark:
         key, found, reading = self._key, self.found, self.found.reading
-        solution = None if reading.is_blank else self._solution(found)
+        solution = None if reading.is_blank else self._solver.solution(found.seed, reading)
         verdict = key.verdict(reading, solution, found.may_quote)
         credit = key.credit(reading, solution) if solution else 0
         mark = Mark(round(self.item.points * credit, 2), **vars(verdict))
@@ -66,8 +67,12 @@ class JudgedVariable(Question):
         return self.work.dependencies.of(names, besides=self.answer_cell).digest
 
     @property
+    def _solver(self) -> Solver:
+        return self.work.solvers[self.item.variable]
+
+    @property
     def _key(self) -> AnswerKey:
-        return self.work.answer_keys[self.item.variable]
+        return self._solver.key
 
     def _failed(self, mark: Mark) -> Mark | None:
         """With the error that left the answer unfinished, in its own cell or in another."""
@@ -97,14 +102,6 @@ class JudgedVariable(Question):
         if outcome.failure:
             return Found(Reading({}, [f"`{self.item.variable}` is too large to be the answer."]))
         return Found(self._key.read(outcome.value), seed, self.run.public_steps == self.run.steps)
-
-    def _solution(self, found: Found) -> Solution | None:
-        key = self._key
-        if key.populations is None:
-            return key.solution
-        investigation, data = self.work.investigations[key.name], key.populations.sample(found.seed)
-        quick = investigation.reference_solution(data)
-        return quick if key.credit(found.reading, quick) == 1 else investigation.solve(data)
 
 
 def _signature(reading: Reading) -> str:

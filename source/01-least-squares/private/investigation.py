@@ -39,13 +39,18 @@ def trips(rng: np.random.RandomState) -> pd.DataFrame:
     return table.astype(int)
 
 
+def columns(data: pd.DataFrame, names: list[str]) -> Any:
+    """As `data[names].to_numpy()`, which takes longer than a fit."""
+    return np.column_stack([data[name].to_numpy() for name in names])
+
+
 def fit(data: pd.DataFrame, predictors: list[str]) -> Any:
-    return reference.fit_ols(data[predictors].to_numpy(), data["minutes"].to_numpy())
+    return reference.fit_ols(columns(data, predictors), data["minutes"].to_numpy())
 
 
 def misses(data: pd.DataFrame, predictors: list[str]) -> Any:
-    fitted = reference.predict_many(data[predictors].to_numpy(), fit(data, predictors))
-    return data["minutes"].to_numpy() - fitted
+    X, y = columns(data, predictors), data["minutes"].to_numpy()
+    return y - reference.predict_many(X, reference.fit_ols(X, y))
 
 
 def largest_miss(data: pd.DataFrame, predictors: list[str]) -> int:
@@ -53,7 +58,9 @@ def largest_miss(data: pd.DataFrame, predictors: list[str]) -> int:
 
 
 def best_alone(data: pd.DataFrame) -> str:
-    return min(PREDICTORS, key=lambda name: np.sum(misses(data, [name]) ** 2))
+    """The line with the least RSS is that of the strongest correlation."""
+    r = np.corrcoef(columns(data, ["minutes", *PREDICTORS]), rowvar=False)[0, 1:]
+    return PREDICTORS[np.abs(r).argmax()]
 
 
 def report(wrong_row: int, used: pd.DataFrame) -> Findings:
@@ -71,7 +78,8 @@ def real_trips(data: pd.DataFrame) -> pd.DataFrame:
 
 
 def analysis(data: pd.DataFrame) -> Findings:
-    return report(largest_miss(data, PREDICTORS), real_trips(data))
+    row = largest_miss(data, PREDICTORS)
+    return report(row, data.drop(index=row))
 
 
 findings = Investigation(
@@ -93,7 +101,7 @@ findings = Investigation(
 @findings.also_right
 def from_the_narrowest_band(data: pd.DataFrame) -> Findings:
     """Chooses the predictor by its correlation, and finds the wrong time on its plot."""
-    best = str(data[PREDICTORS].corrwith(data["minutes"]).idxmax())
+    best = best_alone(data)
     row = largest_miss(data, [best])
     return report(row, data.drop(index=row)) | {"best_predictor": best}
 

@@ -58,16 +58,16 @@ def is_clear(trees: pd.DataFrame, category: str, slope: float) -> bool:
 
 
 def predictors(trees: pd.DataFrame, categories: Sequence[str]) -> Array:
-    dummies = [trees[name].to_numpy() == label for name in categories for label in (2, 3)]
-    return np.column_stack([trees["water"], *dummies]).astype(float)
+    dummies = [trees[name].to_numpy()[:, None] == [2, 3] for name in categories]
+    return np.column_stack([trees["water"].to_numpy(float), *dummies])
 
 
 def best_category(trees: pd.DataFrame) -> str:
     y = trees["harvest"].to_numpy()
 
     def rss(name: str) -> float:
-        X = predictors(trees, [name])
-        return reference.rss(y, reference.predict_many(X, reference.fit_ols(X, y)))
+        design = reference.design_matrix(predictors(trees, [name]))
+        return float(np.linalg.lstsq(design, y, rcond=None)[1][0])
 
     return min(CATEGORIES, key=rss)
 

@@ -12,10 +12,12 @@ import pandas as pd
 
 from course_utils import reference
 from course_utils.exercises import Investigation
+from course_utils.reference.arrays import Array
 
 ROWS = 80
 MEAN_AND_SPREAD = {"altitude": (500, 110), "wind": (16, 3), "windows": (24, 4), "age": (35, 8)}
 FEATURES = list(MEAN_AND_SPREAD)
+PREDICTORS = ["insulation", *FEATURES]
 
 
 def houses(rng: np.random.RandomState) -> pd.DataFrame:
@@ -34,24 +36,29 @@ def houses(rng: np.random.RandomState) -> pd.DataFrame:
     return table.round(1).astype({"altitude": int, "age": int})
 
 
-def all_vifs(data: pd.DataFrame) -> pd.Series:
-    predictors = ["insulation", *FEATURES]
-    return pd.Series(np.diag(np.linalg.inv(np.corrcoef(data[predictors].T))), index=predictors)
+def columns(data: pd.DataFrame, names: list[str]) -> Array:
+    """As `data[names].to_numpy()`, which takes longer than a fit."""
+    return np.column_stack([data[name].to_numpy(float) for name in names])
+
+
+def vifs(data: pd.DataFrame, names: list[str]) -> dict[str, float]:
+    correlations = np.corrcoef(columns(data, names), rowvar=False)
+    return dict(zip(names, np.diag(np.linalg.inv(correlations)), strict=True))
 
 
 def significant_two(data: pd.DataFrame) -> set[str]:
-    X, y = data[["insulation", *FEATURES]].to_numpy(), data["heating"].to_numpy()
+    X, y = columns(data, PREDICTORS), data["heating"].to_numpy()
     t = np.abs(reference.fit_ols(X, y) / reference.standard_errors(X, y))[2:]
     return {FEATURES[place] for place in t.argsort()[-2:]}
 
 
 def slope_with(data: pd.DataFrame, features: set[str]) -> float:
-    X = data[["insulation", *sorted(features)]].to_numpy()
-    return float(reference.fit_ols(X, data["heating"])[1])
+    X = columns(data, ["insulation", *sorted(features)])
+    return float(reference.fit_ols(X, data["heating"].to_numpy())[1])
 
 
 def report(data: pd.DataFrame, influential: set[str], threshold: float = 10) -> dict[str, Any]:
-    factors = all_vifs(data)
+    factors = vifs(data, PREDICTORS)
     overlap = {name for name in FEATURES if factors[name] > threshold}
     return {
         "insulation_vif": float(factors["insulation"]),
@@ -84,7 +91,7 @@ findings = Investigation(
 @findings.also_right
 def by_the_best_fitting_pair(data: pd.DataFrame) -> dict[str, Any]:
     def rss(pair: tuple[str, str]) -> float:
-        design = reference.design_matrix(data[["insulation", *pair]].to_numpy())
+        design = reference.design_matrix(columns(data, ["insulation", *pair]))
         return float(np.linalg.lstsq(design, data["heating"], rcond=None)[1][0])
 
     return report(data, set(min(combinations(FEATURES, 2), key=rss)))
@@ -100,8 +107,8 @@ def with_a_threshold_of_five(data: pd.DataFrame) -> dict[str, Any]:
     "far better than either does alone, so regress it on all four."
 )
 def looks_only_at_pairs(data: pd.DataFrame) -> dict[str, Any]:
-    r = data[FEATURES].corrwith(data["insulation"])
-    overlap = {name for name in FEATURES if abs(r[name]) > 0.8}
+    r = np.corrcoef(columns(data, PREDICTORS), rowvar=False)[0, 1:]
+    overlap = {name for name, size in zip(FEATURES, abs(r), strict=True) if size > 0.8}
     return analysis(data) | {"insulation_vif": float(1 / (1 - (r**2).max())), "overlap": overlap}
 
 
@@ -110,7 +117,7 @@ def looks_only_at_pairs(data: pd.DataFrame) -> dict[str, Any]:
     "are far from zero. Add the constant before you compute them."
 )
 def leaves_out_the_constant(data: pd.DataFrame) -> dict[str, Any]:
-    X = data[["insulation", *FEATURES]].to_numpy(float)
+    X = columns(data, PREDICTORS)
     factors = np.diag(np.linalg.inv(X.T @ X)) * np.sum(X**2, axis=0)
     overlap = {name for name, factor in zip(FEATURES, factors[1:], strict=True) if factor > 10}
     return analysis(data) | {"insulation_vif": float(factors[0]), "overlap": overlap}
@@ -156,6 +163,6 @@ def takes_any_influence_for_confounding(data: pd.DataFrame) -> dict[str, Any]:
     "so leave the response out."
 )
 def counts_the_response(data: pd.DataFrame) -> dict[str, Any]:
-    factors = np.diag(np.linalg.inv(np.corrcoef(data[["insulation", "heating", *FEATURES]].T)))
-    overlap = {name for name, factor in zip(FEATURES, factors[2:], strict=True) if factor > 5}
-    return analysis(data) | {"insulation_vif": float(factors[0]), "overlap": overlap}
+    factors = vifs(data, ["heating", *PREDICTORS])
+    overlap = {name for name in FEATURES if factors[name] > 5}
+    return analysis(data) | {"insulation_vif": float(factors["insulation"]), "overlap": overlap}

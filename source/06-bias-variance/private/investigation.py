@@ -4,7 +4,7 @@ Demand rises steadily, has one peak, or has two, so that degree 1, 3 or 6 predic
 formula is a polynomial that is either simpler than that or far more flexible.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.polynomial import Polynomial
 
 from course_utils import reference
 from course_utils.exercises import Investigation
+from course_utils.reference.arrays import Array
 
 DEGREES = (1, 3, 6)
 TOO_FLEXIBLE = 10
@@ -19,6 +20,14 @@ APRIL_ROWS, MAY_ROWS = 16, 74
 FORECAST_HOUR = 17.0
 
 Findings = dict[str, Any]
+
+
+class Rows(NamedTuple):
+    """Some rows of the table, as arrays."""
+
+    hour: Array
+    hires: Array
+    old_forecast: Array
 
 
 def demand(rng: np.random.RandomState, degree: int) -> Polynomial:
@@ -40,20 +49,26 @@ def counts(rng: np.random.RandomState, degree: int, old_degree: int) -> pd.DataF
     """Each April row comes twice, so that every sample has the rows that made the old formula."""
     curve, level = demand(rng, degree), rng.uniform(50, 400)
 
-    def month(name: str, hours: np.ndarray, noise: np.ndarray) -> pd.DataFrame:
-        hires = level * (curve(hours) + noise)
-        return pd.DataFrame({"month": name, "hour": hours, "hires": hires.round().astype(int)})
+    def hires_at(hours: Array, noise: Array) -> Array:
+        return (level * (curve(hours) + noise)).round()
 
     quarter_hours = np.linspace(24, 88, APRIL_ROWS).round()
     quarter_hours[1:-1] += rng.randint(-1, 2, APRIL_ROWS - 2)
-    hours = rng.permutation(quarter_hours) / 4
+    april_hours = rng.permutation(quarter_hours) / 4
     # April's noise holds a false pattern, which only too high a degree can follow.
-    wave = rng.choice([-0.15, 0.15]) * np.cos((degree + 1) * np.pi * (hours - 6) / 16)
-    april = month("April", hours, wave + rng.normal(rng.uniform(-0.06, 0.06), 0.07, APRIL_ROWS))
-    hours = rng.randint(24, 89, MAY_ROWS).repeat(2) / 4
-    may = month("May", hours, rng.normal(0, 0.11, len(hours)))
-    table = pd.concat([april.iloc[np.arange(APRIL_ROWS).repeat(2)], may], ignore_index=True)
-    return table.assign(old_forecast=fit(april, old_degree)(table["hour"].to_numpy()).round(1))
+    wave = rng.choice([-0.15, 0.15]) * np.cos((degree + 1) * np.pi * (april_hours - 6) / 16)
+    april = hires_at(april_hours, wave + rng.normal(rng.uniform(-0.06, 0.06), 0.07, APRIL_ROWS))
+    may_hours = rng.randint(24, 89, MAY_ROWS).repeat(2) / 4
+    may = hires_at(may_hours, rng.normal(0, 0.11, len(may_hours)))
+    hours = np.append(april_hours.repeat(2), may_hours)
+    return pd.DataFrame(
+        {
+            "month": ["April"] * 2 * APRIL_ROWS + ["May"] * 2 * MAY_ROWS,
+            "hour": hours,
+            "hires": np.append(april.repeat(2), may).astype(int),
+            "old_forecast": Polynomial.fit(april_hours, april, old_degree)(hours).round(1),
+        }
+    )
 
 
 def is_clear_cut(table: pd.DataFrame, degree: int) -> bool:
@@ -78,21 +93,25 @@ def station(rng: np.random.RandomState) -> pd.DataFrame:
     return table
 
 
-def months(data: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    is_april = data["month"] == "April"
-    return data[is_april], data[~is_april]
+def all_rows(data: pd.DataFrame) -> Rows:
+    return Rows(*(data[name].to_numpy() for name in Rows._fields))
 
 
-def fit(rows: pd.DataFrame, degree: int) -> Polynomial:
-    return Polynomial.fit(rows["hour"].to_numpy(), rows["hires"].to_numpy(), degree)
+def months(data: pd.DataFrame) -> tuple[Rows, Rows]:
+    is_april, columns = data["month"].to_numpy() == "April", all_rows(data)
+    return Rows(*(c[is_april] for c in columns)), Rows(*(c[~is_april] for c in columns))
 
 
-def error(model: Polynomial, rows: pd.DataFrame) -> float:
-    return reference.rmse(rows["hires"], model(rows["hour"].to_numpy()))
+def fit(rows: Rows, degree: int) -> Polynomial:
+    return Polynomial.fit(rows.hour, rows.hires, degree)
 
 
-def old_error(rows: pd.DataFrame) -> float:
-    return reference.rmse(rows["hires"], rows["old_forecast"])
+def error(model: Polynomial, rows: Rows) -> float:
+    return reference.rmse(rows.hires, model(rows.hour))
+
+
+def old_error(rows: Rows) -> float:
+    return reference.rmse(rows.hires, rows.old_forecast)
 
 
 def report(data: pd.DataFrame, degree: int) -> Findings:
@@ -131,7 +150,7 @@ findings = Investigation(
 @findings.also_right
 def refits_to_both_months_for_the_forecast(data: pd.DataFrame) -> Findings:
     found = analysis(data)
-    return found | {"forecast": float(fit(data, found["degree"])(FORECAST_HOUR))}
+    return found | {"forecast": float(fit(all_rows(data), found["degree"])(FORECAST_HOUR))}
 
 
 @findings.also_right
@@ -166,8 +185,8 @@ def fits_to_the_test_set(data: pd.DataFrame) -> Findings:
 )
 def reports_the_bias(data: pd.DataFrame) -> Findings:
     found, (april, may) = analysis(data), months(data)
-    y_hat = fit(april, found["degree"])(may["hour"].to_numpy())
-    return found | {"rmse": abs(reference.bias(may["hires"], y_hat))}
+    y_hat = fit(april, found["degree"])(may.hour)
+    return found | {"rmse": abs(reference.bias(may.hires, y_hat))}
 
 
 @findings.mistake("That is the mean squared error. The RMSE is in the same units as the hires.")

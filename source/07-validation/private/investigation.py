@@ -21,8 +21,8 @@ JUICES, SCANS = 14, 5
 NEW_SCAN = np.array([[0.62, 0.71, 0.55, 0.66]])
 
 Findings = dict[str, Any]
-# From training rows, their responses, new rows and a penalty to predictions.
-Method = Callable[[Array, Array, Array, float], Array]
+# From training rows to the spread by which each column is divided before the fit.
+Scaling = Callable[[Array], Array]
 
 
 def scans(rng: np.random.RandomState, penalty: float) -> pd.DataFrame:
@@ -46,13 +46,13 @@ def scans(rng: np.random.RandomState, penalty: float) -> pd.DataFrame:
 
 def is_clear_cut(data: pd.DataFrame, penalty: float) -> bool:
     """Whether both rules choose `penalty` by a wide margin, and the leak would be plain to see."""
-    means, standard_errors = cross_validate(data, by_juice(data), ridge)
+    means, standard_errors = cross_validate(data, by_juice(data), standard)
     at = PENALTIES.index(penalty)
     best = means[at]
     return bool(
         np.delete(means, at).min() > 1.25 * best
         and (means[:at] > 1.1 * (best + standard_errors[at])).all()
-        and cross_validate(data, by_row(data), ridge)[0][at] < 0.9 * best
+        and cross_validate(data, by_row(data), standard)[0][at] < 0.9 * best
         and data["sugar"].min() > 30
     )
 
@@ -64,10 +64,20 @@ def juices(rng: np.random.RandomState) -> pd.DataFrame:
     return table
 
 
-def ridge(X: Array, y: Array, X_new: Array, penalty: float, ddof: int = 0) -> Array:
-    centre, spread = X.mean(axis=0), X.std(axis=0, ddof=ddof)
-    b = reference.fit_ridge((X - centre) / spread, y, penalty)
-    return b[0] + (X_new - centre) / spread @ b[1:]
+def standard(X: Array) -> Array:
+    return X.std(axis=0)
+
+
+def ridge(X: Array, y: Array, X_new: Array, scaling: Scaling) -> Array:
+    """A row of predictions for each penalty."""
+    centre, spread = X.mean(axis=0), scaling(X)
+    Z = (X - centre) / spread
+    slopes = np.linalg.inv(Z.T @ Z + np.multiply.outer(PENALTIES, np.eye(len(BANDS)))) @ (Z.T @ y)
+    return y.mean() + slopes @ ((X_new - centre) / spread).T
+
+
+def readings_and_sugar(data: pd.DataFrame) -> tuple[Array, Array]:
+    return np.column_stack([data[band].to_numpy() for band in BANDS]), data["sugar"].to_numpy()
 
 
 def by_juice(data: pd.DataFrame) -> np.ndarray:
@@ -78,28 +88,27 @@ def by_row(data: pd.DataFrame) -> np.ndarray:
     return np.arange(len(data)) % 10
 
 
-def cross_validate(data: pd.DataFrame, folds: np.ndarray, method: Method) -> tuple[Array, Array]:
+def cross_validate(data: pd.DataFrame, folds: np.ndarray, scaling: Scaling) -> tuple[Array, Array]:
     """The CV error of each penalty, and its standard error."""
-    X, y = data[BANDS].to_numpy(), data["sugar"].to_numpy()
+    X, y = readings_and_sugar(data)
     tests = [folds == fold for fold in np.unique(folds)]
-    summaries = []
-    for penalty in PENALTIES:
-        misses = [y[test] - method(X[~test], y[~test], X[test], penalty) for test in tests]
-        summaries.append(reference.cv_summary([np.mean(miss**2) for miss in misses]))
-    means, standard_errors = np.transpose(summaries)
+    misses = [y[test] - ridge(X[~test], y[~test], X[test], scaling) for test in tests]
+    errors = np.column_stack([np.mean(miss**2, axis=1) for miss in misses])
+    means, standard_errors = np.transpose([reference.cv_summary(row) for row in errors])
     return means, standard_errors
 
 
-def report(data: pd.DataFrame, folds: np.ndarray, method: Method, margin: float = 1) -> Findings:
+def report(data: pd.DataFrame, folds: np.ndarray, scaling: Scaling, margin: float = 1) -> Findings:
     """The findings for the simplest model within `margin` standard errors of the lowest error."""
-    means, standard_errors = cross_validate(data, folds, method)
+    means, standard_errors = cross_validate(data, folds, scaling)
     penalty = reference.one_se_rule(PENALTIES, means, margin * standard_errors)
-    [sugar] = method(data[BANDS].to_numpy(), data["sugar"].to_numpy(), NEW_SCAN, penalty)
-    return {"penalty": penalty, "cv_error": means[PENALTIES.index(penalty)], "sugar": sugar}
+    at = PENALTIES.index(penalty)
+    [sugar] = ridge(*readings_and_sugar(data), NEW_SCAN, scaling)[at]
+    return {"penalty": penalty, "cv_error": means[at], "sugar": sugar}
 
 
 def analysis(data: pd.DataFrame) -> Findings:
-    return report(data, by_juice(data), ridge)
+    return report(data, by_juice(data), standard)
 
 
 findings = Investigation(
@@ -119,19 +128,14 @@ findings = Investigation(
 
 @findings.also_right
 def standardises_as_pandas_does(data: pd.DataFrame) -> Findings:
-    return report(data, by_juice(data), lambda X, y, X_new, p: ridge(X, y, X_new, p, ddof=1))
+    return report(data, by_juice(data), lambda X: X.std(axis=0, ddof=1))
 
 
-def on_one_scale(data: pd.DataFrame, ddof: int) -> Method:
+def on_one_scale(data: pd.DataFrame, ddof: int) -> Scaling:
     """A leak, but mostly so small that refusing it would fail some students and pass others."""
-    readings = data[BANDS].to_numpy()
-    centre, spread = readings.mean(axis=0), readings.std(axis=0, ddof=ddof)
-
-    def method(X: Array, y: Array, X_new: Array, penalty: float) -> Array:
-        b = reference.fit_ridge((X - centre) / spread, y, penalty)
-        return reference.predict_many((X_new - centre) / spread, b)
-
-    return method
+    readings, _ = readings_and_sugar(data)
+    spread = readings.std(axis=0, ddof=ddof)
+    return lambda X: spread
 
 
 @findings.also_right
@@ -146,7 +150,7 @@ def standardises_once_as_pandas_does(data: pd.DataFrame) -> Findings:
 
 @findings.also_right
 def takes_the_lowest_error(data: pd.DataFrame) -> Findings:
-    return report(data, by_juice(data), ridge, margin=0)
+    return report(data, by_juice(data), standard, margin=0)
 
 
 @findings.mistake(
@@ -154,10 +158,7 @@ def takes_the_lowest_error(data: pd.DataFrame) -> Findings:
     "which the penalty then prevents. What must happen to the columns first?"
 )
 def never_standardises(data: pd.DataFrame) -> Findings:
-    def unscaled(X: Array, y: Array, X_new: Array, penalty: float) -> Array:
-        return reference.predict_many(X_new, reference.fit_ridge(X, y, penalty))
-
-    return report(data, by_juice(data), unscaled)
+    return report(data, by_juice(data), lambda X: np.ones(len(BANDS)))
 
 
 @findings.mistake(
@@ -165,8 +166,9 @@ def never_standardises(data: pd.DataFrame) -> Findings:
     "error on juices that were held out."
 )
 def reports_the_training_error(data: pd.DataFrame) -> Findings:
-    found, X, y = analysis(data), data[BANDS].to_numpy(), data["sugar"].to_numpy()
-    return found | {"cv_error": reference.mse(y, ridge(X, y, X, found["penalty"]))}
+    found, (X, y) = analysis(data), readings_and_sugar(data)
+    y_hat = ridge(X, y, X, standard)[PENALTIES.index(found["penalty"])]
+    return found | {"cv_error": reference.mse(y, y_hat)}
 
 
 @findings.mistake("That is a root mean squared error. The CV error is the mean of the folds' MSEs.")
@@ -183,7 +185,7 @@ SPLIT_JUICES = (
 
 def with_split_juices(data: pd.DataFrame, margin: float) -> Findings:
     """Random folds give a range of errors. The mistakes above are exact, so they come first."""
-    found = report(data, by_row(data), ridge, margin)
+    found = report(data, by_row(data), standard, margin)
     return found | {"cv_error": Between(0.85 * found["cv_error"], 1.2 * found["cv_error"])}
 
 
