@@ -1,9 +1,17 @@
-"""An auto-graded course on linear regression."""
+"""An auto-graded course on linear regression.
+
+These names are here because both `lab`, which students get, and code that must load without NumPy
+need them.
+"""
 
 from enum import StrEnum
 
+CHECKS_FILE = "checks.json"
+SOLUTIONS_FILE = ".solutions.json"
+# In self-study, the hidden tests of the questions that `checks.json` judges only by their form.
+ANSWERS_FILE = ".answers.json"
 
-# It is here because students get only this file and lab/, and records must load without NumPy.
+
 class Status(StrEnum):
     """What became of an answer, under `check` or in grading."""
 

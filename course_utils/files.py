@@ -13,6 +13,10 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 # The folder in a lab that students never get.
 PRIVATE = "private"
+# What `course update` compares a lab with.
+BASE_FILE = f"{PRIVATE}/as-shipped.zip"
+# The folder in release/ that says what each lab there was made from.
+DIGESTS = ".digests"
 CLUTTER = {".ipynb_checkpoints", "__pycache__", ".git", ".venv"}
 CLUTTER |= {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 UNIX = 3
@@ -39,6 +43,13 @@ def files_in(folder: Path) -> Iterator[Path]:
     for name, is_folder in found:
         if not is_clutter(name):
             yield from files_in(folder / name) if is_folder else [folder / name]
+
+
+def read_files(folder: Path, *patterns: str) -> dict[str, bytes]:
+    """The contents of the files that fit any pattern, or of all, by their paths within `folder`."""
+    found = list(files_in(folder)) if folder.is_dir() else []
+    paths = [path for path in found if path.is_file() and any(map(path.match, patterns or ["*"]))]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def digest(*parts: str | bytes) -> str:

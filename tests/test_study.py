@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,6 +11,8 @@ import nbformat
 import pytest
 
 from course_utils.building.cache import load_lab
+from course_utils.building.release import write_release
+from course_utils.building.released import is_release_current
 from course_utils.study.handout import write_handout
 from course_utils.study.progress import measure, next_step
 from course_utils.study.start_page import write_start_page
@@ -22,6 +25,7 @@ from tests.support import (
     RIGHT_BIAS,
     WRONG_BIAS,
     command,
+    contents,
     edit_source,
     grade,
     make_course,
@@ -57,6 +61,7 @@ def test_progress_scores_saved_work_and_says_what_is_next(tmp_path):
     run = command(workspace.folder / LAB, "progress")
     assert "3 of 4 exercises right (6 of 8 points)" in run.stdout
     assert "The sign is reversed" in run.stdout
+    assert "answered, but not marked" in run.stdout
     assert f"Next: in {LAB}, do Exercise 1" in run.stdout
     assert not course.gradebook.exists()
 
@@ -88,6 +93,32 @@ def test_the_start_page_has_the_order_of_study_and_the_core_apart(tmp_path):
     assert "1.5 hours for the core, and 40 minutes more to go further · " in page
     assert "core: 3 of 3 exercises right (6 of 6 points); going further: 0 of 1" in page
     assert f"Next: start {OTHER_LAB}." in page
+
+
+def test_a_current_release_is_studied_without_compiling_and_gives_the_same_files(tmp_path):
+    course = make_course(tmp_path, [LAB, "08-kinds"])
+    compiled = contents(opened(course).folder)
+    for name in course.lab_names():
+        write_release(course, load_lab(course, name))
+    for folder in (course.cache, course.root / "work"):
+        shutil.rmtree(folder)
+
+    workspace = opened(course)
+    assert contents(workspace.folder) == compiled
+    assert next_step(measure(workspace)) == f"Next: start {LAB}."
+    assert not course.cache.exists()
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [f"source/{LAB}/private/exercises.py", "nbgrader_config.py", f"release/{LAB}/{NOTEBOOK}"],
+)
+def test_a_release_is_not_trusted_after_an_edit(course, edited):
+    write_release(course, load_lab(course, LAB))
+    assert is_release_current(course, LAB)
+    with (course.root / edited).open("a") as file:
+        file.write("\n")
+    assert not is_release_current(course, LAB)
 
 
 def test_a_blank_notebook_that_is_handed_in_is_pointed_out(course):

@@ -54,7 +54,7 @@ def last_known_lab(course: Course, name: str) -> Lab:
 
 def compiled_from(course: Course, name: str) -> list[Path]:
     """The course's files that a loaded lab was made from, apart from those that students get."""
-    modules = _read(course.cache / f"{name}.json")["modules"]
+    modules = _read(course.cache / f"{name}.json").get("modules", [])
     return [course.root / CONFIG_FILE, *_source_files(course, name, modules)]
 
 
@@ -66,8 +66,8 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, Any]:
+    from course_utils.building.checks_file import checks_file
     from course_utils.building.compiling import compile_lab
-    from course_utils.building.release import checks_file
 
     compiled = compile_lab(course, name)
     modules = [_place(course, path) for path in compiled.modules]

@@ -5,24 +5,12 @@ import math
 import shutil
 from typing import Any
 
+from course_utils import CHECKS_FILE
+from course_utils.building.released import record_release
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.files import files_in, write_whole
-from course_utils.lab.folder import CHECKS_FILE, FORMAT
 from course_utils.notebooks.cells import serialise
-from course_utils.notebooks.skeleton import Kind, Skeleton
-
-
-def checks_file(practice: dict[str, Any], notebooks: list[Skeleton]) -> dict[str, str]:
-    """The practice keys, one to a line, and the stubs that they go with, by their file's name."""
-    if not practice:
-        return {}
-    exercises = ",\n".join(json.dumps(key, separators=(",", ":")) for key in practice.values())
-    stubs = [{c.grade_id: c.released_as for c in each.cells if c.is_answer} for each in notebooks]
-    head = f'"format": {FORMAT}, "stubs": {json.dumps(stubs)}'
-    if tests := sum(item.kind is Kind.TEST for notebook in notebooks for item in notebook.items):
-        head += f', "other_tests": {tests}'
-    return {CHECKS_FILE: f'{{{head}, "exercises": [\n{exercises}\n]}}\n'}
 
 
 def release_files(lab: Lab) -> dict[str, bytes]:
@@ -54,6 +42,7 @@ def write_release(course: Course, lab: Lab) -> None:
         if path.relative_to(folder).as_posix() not in files:
             path.unlink()
     shutil.rmtree(folder / ".ipynb_checkpoints", ignore_errors=True)
+    record_release(course, lab)
 
 
 def _same_checks(old: bytes, new: bytes) -> bool:

@@ -56,11 +56,7 @@ def progress() -> None:
     labs = measure(Workspace.find(must_exist=True))
     for lab in labs:
         if lab.is_started:
-            rows = [
-                (item.title, mark.message or ("not started" if item in lab.to_do else "done"))
-                for item in lab.lab.items
-                if (mark := lab.marks[item.key])
-            ]
+            rows = [(item.title, lab.result(item)) for item in lab.lab.items]
             table(lab.lab.title, ["Exercise", "Result"], rows)
     table("Your progress", ["Lab", "Result"], [(lab.lab.name, lab.summary) for lab in labs])
     say(f"\n{next_step(labs)}")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,16 @@ class Solver:
             return self.investigation.solution(self.key, seed, reading)
         assert self.key.solution is not None
         return self.key.solution
+
+
+def solved_key(key: AnswerKey, lab: Path, seed: str, reading: Reading) -> AnswerKey:
+    """For self-study: a key that judges only the form, with what its `test` adds to that."""
+    with importing(lab):
+        question = read_test(key.test, key.name)
+        assert isinstance(question, VariableQuestion)
+        if not key.populations:
+            return question.key(key.name)
+    return replace(key, mistakes=question.advice, solution=question.solution(key, seed, reading))
 
 
 def _declared_for(reference: Callable[..., Any]) -> Exercise:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from course_utils import CHECKS_FILE
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Mark
@@ -20,7 +21,6 @@ from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.answers import AnswerKey
-from course_utils.lab.folder import CHECKS_FILE
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.dependencies import Dependencies

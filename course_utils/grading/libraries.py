@@ -5,7 +5,7 @@ from importlib import metadata
 
 from course_utils.course.distribution import requirements
 from course_utils.course.folder import Course
-from course_utils.files import PACKAGE, files_in
+from course_utils.files import PACKAGE, PRIVATE, files_in
 from course_utils.sandbox.interface import Unavailable
 
 # At the start of a line, whether of a module or inside a notebook's JSON.
@@ -28,7 +28,7 @@ def libraries(course: Course) -> list[str]:
 def _imported(course: Course) -> set[str]:
     modules = set()
     for path in files_in(course.source):
-        is_private = "private" in path.relative_to(course.source).parts
+        is_private = PRIVATE in path.relative_to(course.source).parts
         if path.suffix in (".py", ".ipynb") and path.is_file() and not is_private:
             modules |= {b"".join(names).decode() for names in IMPORT.findall(path.read_bytes())}
     return modules

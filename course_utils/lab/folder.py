@@ -4,14 +4,11 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
+from course_utils import ANSWERS_FILE, CHECKS_FILE, SOLUTIONS_FILE
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.lab.values import Json
 
-CHECKS_FILE = "checks.json"
-SOLUTIONS_FILE = ".solutions.json"
-# In self-study, the whole keys of the questions that `checks.json` judges only by their form.
-ANSWERS_FILE = ".answers.json"
 FORMAT = 3
 
 # Noted at import, so that a later `os.chdir` in the notebook does no harm.
@@ -52,16 +49,12 @@ def _read_keys(path: Path, modified: int) -> dict[str, Key | AnswerKey]:
         raise MissingChecks(f"`{CHECKS_FILE}` is damaged. Replace it with a fresh copy.") from None
     if data["format"] > FORMAT:
         raise MissingChecks(f"`{CHECKS_FILE}` needs a newer `course_utils`. Get the new handout.")
-    stored = [*data["exercises"], *_self_study().get("exercises", [])]
+    stored = data["exercises"]
     return {key["name"]: (AnswerKey if "parts" in key else Key).from_json(key) for key in stored}
 
 
-def self_study_source() -> Path:
-    """The lab's folder in source/, which has the analysis that findings are judged by."""
-    return Path(_self_study()["source"])
-
-
-def _self_study() -> Json:
+def self_study() -> Json:
+    """The `tests` by their variables' names, and the lab's `source` folder, in which they run."""
     path = START / ANSWERS_FILE
     return json.loads(path.read_bytes()) if path.is_file() else {}
 

@@ -5,8 +5,9 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
+from course_utils import CHECKS_FILE
 from course_utils.lab.cards import Card
-from course_utils.lab.folder import CHECKS_FILE, START
+from course_utils.lab.folder import START
 
 ADVICE = (
     "So a result here may be wrong. Save and close this notebook. Then run `python start.py` or "

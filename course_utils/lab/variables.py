@@ -2,13 +2,14 @@
 
 import pkgutil
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from course_utils import Status
+from course_utils import CHECKS_FILE, Status
 from course_utils.lab import folder, samples
-from course_utils.lab.answers import BLANK, AnswerKey, Reading, Solution
+from course_utils.lab.answers import BLANK, AnswerKey, Reading
 from course_utils.lab.cards import Card
 from course_utils.lab.keys import Verdict
 from course_utils.lab.values import decode, encode
@@ -21,7 +22,7 @@ def my_data(student_id: object) -> pd.DataFrame:
     keys = folder.keys().values()
     found = [key.populations for key in keys if isinstance(key, AnswerKey) and key.populations]
     if not found:
-        raise folder.MissingChecks(f"`{folder.CHECKS_FILE}` has no data to draw. Get a new copy.")
+        raise folder.MissingChecks(f"`{CHECKS_FILE}` has no data to draw. Get a new copy.")
     samples.drawn.append(seed := samples.as_seed(student_id))
     if not seed:
         Card("waiting", "These data are only a demonstration", NO_ID).show()
@@ -36,7 +37,9 @@ def judge_variable(key: AnswerKey, namespace: dict[str, Any]) -> Verdict:
     seed = samples.seed_in(namespace)
     if key.populations and not seed and not reading.is_blank:
         return Verdict(Status.WRONG, f"These are not findings from your own data. {NO_ID}")
-    verdict = key.verdict(reading, None if reading.is_blank else _solution(key, seed, reading))
+    if not (key.solution or reading.is_blank):
+        key = _in_self_study(key, seed, reading)
+    verdict = key.verdict(reading, key.solution)
     if verdict.status is Status.WRONG and key.hints and not reading.problems:
         return replace(verdict, message=f'{verdict.message} Try `hint("{key.name}")`.')
     if verdict.status is not Status.UNMARKED:
@@ -49,9 +52,10 @@ def judge_variable(key: AnswerKey, namespace: dict[str, Any]) -> Verdict:
     return replace(verdict, message=" ".join(sentences))
 
 
-def _solution(key: AnswerKey, seed: str, reading: Reading) -> Solution | None:
-    if not key.test:
-        return key.solution
-    # Only self-study has the test. It also has the whole package, which a handout does not.
-    solver = pkgutil.resolve_name("course_utils.exercises.hidden:Solver")
-    return solver(key, folder.self_study_source()).solution(seed, reading)
+def _in_self_study(key: AnswerKey, seed: str, reading: Reading) -> AnswerKey:
+    """Only self-study has the test. It also has the whole package, which a handout does not."""
+    study = folder.self_study()
+    if not (test := study.get("tests", {}).get(key.name)):
+        return key
+    solved_key = pkgutil.resolve_name("course_utils.exercises.hidden:solved_key")
+    return solved_key(replace(key, test=test), Path(study["source"]), seed, reading)

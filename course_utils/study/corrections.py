@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from course_utils import CHECKS_FILE
 from course_utils.files import digest, files_in, write_whole
 from course_utils.notebooks.cells import Cell, Unreadable, parse
 from course_utils.notebooks.glossary import GLOSSARY_FILE
@@ -19,7 +20,7 @@ START_PAGE = "start.ipynb"
 EARLIER = "earlier"
 # In a notebook's own metadata, so that it goes back too if an open tab saves the old notebook.
 STAMP = "course_release"
-NOT_TO_EDIT = ("checks.json", GLOSSARY_FILE)
+NOT_TO_EDIT = (CHECKS_FILE, GLOSSARY_FILE)
 NOTEBOOK_LINK = re.compile(r"(?<=\]\()[^()\s/:]+/[^()\s/]+\.ipynb(?=\))")
 
 

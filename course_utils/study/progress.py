@@ -5,14 +5,16 @@ import dataclasses
 import itertools
 from dataclasses import dataclass
 
+from course_utils.building.cache import load_lab
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Mark, Status
 from course_utils.course.submissions import Upload, read_folder
 from course_utils.files import is_notebook
-from course_utils.grading.assessing import Assessor
 from course_utils.grading.confining import open_sandbox
 from course_utils.notebooks.cells import Unreadable, parse
 from course_utils.notebooks.skeleton import Item, Kind
+from course_utils.sandbox.interface import Sandbox
 from course_utils.study.corrections import has_work
 from course_utils.study.workspace import Workspace
 
@@ -54,6 +56,12 @@ class Progress:
         text = f"core: {core}; going further: {self._tally(further)}" if further else core
         return f"{text}. {OUTDATED}" if self.is_outdated else text
 
+    def result(self, item: Item) -> str:
+        mark = self.marks[item.key]
+        if mark.status is Status.UNMARKED and mark.answer:
+            return f'answered, but not marked: compare it with `model_answer("{item.grade_id}")`'
+        return mark.message or ("right" if mark.status is Status.RIGHT else "not started")
+
     def _tally(self, exercises: list[Item]) -> str:
         right = sum(item not in self.to_do for item in exercises)
         earned = sum(self.marks[item.key].score or 0 for item in exercises)
@@ -63,25 +71,26 @@ class Progress:
 
 
 def measure(workspace: Workspace) -> list[Progress]:
-    """Score each lab that has changed since it was last scored."""
+    """Score each lab that has changed since it was last scored. One not begun is not compiled."""
+    course, scores = workspace.course, workspace.state["scores"]
     progress = []
     with contextlib.ExitStack() as stack:
-        launcher = None
+        sandbox = None
         for lab in workspace.labs:
             upload = _saved_work(workspace, lab)
-            stamp = lab.stamp + upload.fingerprint
-            if workspace.state["scores"].get(lab.name, {}).get("stamp") != stamp:
-                found = Assessment()
-                if not _is_untouched(upload):
-                    launcher = launcher or stack.enter_context(open_sandbox(workspace.course, True))
-                    found = _assess(Assessor(workspace.course, lab, launcher), upload)
-                marks = {key: dataclasses.asdict(mark) for key, mark in found.marks.items()}
-                scored = {"stamp": stamp, "marks": marks, "problem": found.problem}
-                workspace.state["scores"][lab.name] = scored
-            scored = workspace.state["scores"][lab.name]
-            marks_by_key = {key: Mark.from_json(mark) for key, mark in scored["marks"].items()}
             is_outdated = bool(workspace.lab_folder(lab).outdated())
-            progress.append(Progress(lab, marks_by_key, scored["problem"], is_outdated))
+            if _is_untouched(upload):
+                progress.append(Progress(lab, {}, is_outdated=is_outdated))
+                continue
+            lab = load_lab(course, lab.name)
+            stamp = lab.stamp + upload.fingerprint
+            if scores.get(lab.name, {}).get("stamp") != stamp:
+                sandbox = sandbox or stack.enter_context(open_sandbox(course, trusted=True))
+                found = _assess(course, lab, sandbox, upload)
+                stored = {key: dataclasses.asdict(mark) for key, mark in found.marks.items()}
+                scores[lab.name] = {"stamp": stamp, "marks": stored, "problem": found.problem}
+            marks = {key: Mark.from_json(mark) for key, mark in scores[lab.name]["marks"].items()}
+            progress.append(Progress(lab, marks, scores[lab.name]["problem"], is_outdated))
     workspace.save()
     return progress
 
@@ -119,10 +128,13 @@ def _is_untouched(upload: Upload) -> bool:
         return False
 
 
-def _assess(assessor: Assessor, upload: Upload) -> Assessment:
+def _assess(course: Course, lab: Lab, sandbox: Sandbox, upload: Upload) -> Assessment:
     """Where copies of a notebook disagree, the one with the original name is the learner's."""
+    from course_utils.grading.assessing import Assessor
+
+    assessor = Assessor(course, lab, sandbox)
     found = assessor.assess(upload)
-    names = {f"{notebook.name}.ipynb" for notebook in assessor.lab.notebooks}
+    names = {f"{notebook.name}.ipynb" for notebook in lab.notebooks}
     if not found.problem or not names <= upload.files.keys():
         return found
     files = {n: data for n, data in upload.files.items() if n in names or not is_notebook(n)}

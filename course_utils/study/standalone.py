@@ -5,13 +5,13 @@ import inspect
 import re
 from pathlib import Path, PurePosixPath
 
+from course_utils import CHECKS_FILE
 from course_utils.building.build import build
 from course_utils.course.due_dates import in_words
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
 from course_utils.gradebook.standings import local_due_dates
-from course_utils.lab.folder import CHECKS_FILE
 from course_utils.notebooks.cells import Cell, serialise
 from course_utils.notebooks.glossary import GLOSSARY_FILE, linked_anchors
 from course_utils.notebooks.packing import (

@@ -3,14 +3,11 @@
 import re
 from urllib.parse import quote
 
-from IPython.display import Markdown, display
-
 from course_utils.course.due_dates import in_words
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.standings import local_due_dates
 from course_utils.notebooks.cells import Cell, Unreadable, serialise
-from course_utils.sandbox.outputs import display_output
 from course_utils.study.corrections import START_PAGE, refresh_start_page, with_working_links
 from course_utils.study.outline import first_notebook, opening
 from course_utils.study.progress import measure, next_step
@@ -49,7 +46,8 @@ def contents(course: Course, labs: list[Lab], progress: list[str] | None = None)
 
 def write_start_page(workspace: Workspace) -> None:
     path = workspace.folder / START_PAGE
-    output = display_output({"text/markdown": _progress_page(workspace), "text/plain": "Progress"})
+    shown = {"text/markdown": _progress_page(workspace), "text/plain": "Progress"}
+    output = {"output_type": "display_data", "data": shown, "metadata": {}}
     cells = [
         Cell("welcome", "markdown", WELCOME),
         Cell("progress", "code", REFRESH, outputs=[output]),
@@ -62,6 +60,8 @@ def write_start_page(workspace: Workspace) -> None:
 
 
 def show_progress() -> None:
+    from IPython.display import Markdown, display
+
     display(Markdown(_progress_page(Workspace.find())))
 
 

@@ -5,12 +5,12 @@ import json
 from pathlib import Path
 from typing import Any, Self
 
-from course_utils.building.cache import load_lab
+from course_utils import ANSWERS_FILE, SOLUTIONS_FILE
 from course_utils.building.release import release_files
+from course_utils.building.released import lab_to_study
 from course_utils.course.folder import Course, CourseError, find_root, template
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
-from course_utils.lab.folder import ANSWERS_FILE, SOLUTIONS_FILE
 from course_utils.study.corrections import LabFolder
 from course_utils.study.outline import in_order_of_study
 
@@ -21,7 +21,7 @@ STATE_FILE = ".study.json"
 class Workspace:
     def __init__(self, course: Course, folder: Path) -> None:
         self.course, self.folder = course, folder
-        self.labs = in_order_of_study([load_lab(course, name) for name in course.lab_names()])
+        self.labs = in_order_of_study([lab_to_study(course, name) for name in course.lab_names()])
         # It holds only what can be worked out again, so a damaged one is simply replaced.
         self.state: dict[str, Any] = {"format": FORMAT, "scores": {}}
         with contextlib.suppress(FileNotFoundError, ValueError, TypeError):
@@ -52,10 +52,18 @@ class Workspace:
         for lab in self.labs:
             self.lab_folder(lab).add_missing()
             write_whole(self.folder / lab.name / SOLUTIONS_FILE, json.dumps(_solutions(lab)))
-            whole_keys = [lab.hidden[item.variable] for item in lab.items if item.variable]
-            answers = {"source": str(self.course.source / lab.name), "exercises": whole_keys}
+            answers = {"source": str(self.course.source / lab.name), "tests": _variables_tests(lab)}
             write_whole(self.folder / lab.name / ANSWERS_FILE, json.dumps(answers))
         self.save()
+
+
+def _variables_tests(lab: Lab) -> dict[str, str]:
+    return {
+        item.variable: notebook.model_answer(item.grade_id)
+        for notebook in lab.notebooks
+        for item in notebook.items
+        if item.variable
+    }
 
 
 def _solutions(lab: Lab) -> dict[str, str]:

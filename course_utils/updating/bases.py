@@ -11,10 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from course_utils.course.folder import CourseError
-from course_utils.files import write_zip
+from course_utils.files import BASE_FILE, write_zip
 from course_utils.updating.lab_files import Files
-
-BASE_FILE = "private/as-shipped.zip"
 
 
 @dataclass(frozen=True)

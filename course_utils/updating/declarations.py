@@ -9,10 +9,11 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from course_utils.files import PRIVATE
 from course_utils.updating.lab_files import Files, notebooks_in
 from course_utils.updating.notebooks import Notebook, is_readable
 
-DECLARATIONS = "private/exercises.py"
+DECLARATIONS = f"{PRIVATE}/exercises.py"
 # What a lab's private/ holds for other purposes.
 NOT_NEEDED = ("right_answers.py", "test_*.py", "demo.toml", "*.md")
 
@@ -23,12 +24,14 @@ def missing_declarations(mine: Files, shipped_labs: dict[str, Files]) -> Files:
     added: Files = {}
     imports = []
     for lab, files in shipped_labs.items():
+        if not undeclared:
+            break
         if not (names := undeclared & _exercises(files)):
             continue
         undeclared -= names
         package = "from_" + re.sub(r"\W", "_", lab)
         for path in filter(_supports_declarations, files):
-            copy = path.replace("private/", f"private/{package}/", 1)
+            copy = path.replace(f"{PRIVATE}/", f"{PRIVATE}/{package}/", 1)
             if copy not in mine:
                 added[copy] = files[path]
         imports.append(f"from .{package}.exercises import {', '.join(sorted(names))}\n")
@@ -40,7 +43,7 @@ def missing_declarations(mine: Files, shipped_labs: dict[str, Files]) -> Files:
 
 
 def _supports_declarations(path: str) -> bool:
-    return path.startswith("private/") and not any(map(PurePath(path).match, NOT_NEEDED))
+    return path.startswith(f"{PRIVATE}/") and not any(map(PurePath(path).match, NOT_NEEDED))
 
 
 def _borrowed(files: Files) -> Iterator[str]:
@@ -59,7 +62,7 @@ def _declared(files: Files) -> set[str]:
     imported = {
         alias.name
         for node in _nodes(files.get(DECLARATIONS, b"").decode("utf-8-sig", "replace"))
-        if isinstance(node, ast.ImportFrom) and (node.level or "private." in f"{node.module}.")
+        if isinstance(node, ast.ImportFrom) and (node.level or f"{PRIVATE}." in f"{node.module}.")
         for alias in node.names
     }
     return imported | _exercises(files)

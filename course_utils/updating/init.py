@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from course_utils.course.folder import CONFIG_FILE, Course, CourseError, template
-from course_utils.files import CLUTTER
+from course_utils.files import CLUTTER, DIGESTS
 from course_utils.updating.backups import Backup
 from course_utils.updating.bases import Base, write_base
 from course_utils.updating.choices import OFFERED_FILE, record_offered
@@ -72,6 +72,8 @@ def _finish_shipped_labs(shipped: Course, course: Course, names: list[str]) -> N
         write_base(course.source / name, Base(name, read_lab(shipped.source / name)))
         if (shipped.release / name).is_dir():
             _copy(shipped.release / name, course.release / name)
+    if (shipped.release / DIGESTS).is_dir():
+        _copy(shipped.release / DIGESTS, course.release / DIGESTS)
     update_glossary(course.source, shipped.source, Backup(course.root))
     record_offered(course.root, shipped.lab_names())
 

@@ -2,9 +2,8 @@
 
 import difflib
 from dataclasses import dataclass
-from pathlib import Path
 
-from course_utils.files import digest, files_in
+from course_utils.files import digest
 from course_utils.updating.merging import Side, merge_text
 from course_utils.updating.notebooks import Notebook, described, is_readable, merge_notebook
 
@@ -30,12 +29,6 @@ class Difference:
         """As `diff -u` shows it, without the heading."""
         before, after = ((text or "").splitlines() for text in (self.before, self.after))
         return list(difflib.unified_diff(before, after, n=2, lineterm=""))[2:]
-
-
-def read_files(folder: Path, *patterns: str) -> Files:
-    found = list(files_in(folder)) if folder.is_dir() else []
-    paths = [path for path in found if path.is_file() and any(map(path.match, patterns))]
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def notebooks_in(files: Files) -> list[str]:

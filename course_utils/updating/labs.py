@@ -4,16 +4,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from course_utils.files import files_in, write_whole
+from course_utils.files import BASE_FILE, files_in, read_files, write_whole
 from course_utils.updating.backups import Backup
-from course_utils.updating.bases import BASE_FILE, Base, read_base, write_base
+from course_utils.updating.bases import Base, read_base, write_base
 from course_utils.updating.lab_files import (
     Difference,
     Files,
     differences,
     merge_files,
     notebooks_in,
-    read_files,
 )
 from course_utils.updating.merging import Side
 
@@ -36,7 +35,7 @@ class LabUpdate:
 
 
 def read_lab(folder: Path) -> Files:
-    files = read_files(folder, "*")
+    files = read_files(folder)
     return {name: files[name] for name in files if name != BASE_FILE and not _is_partial(name)}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from course_utils.course.folder import Course, CourseError
-from course_utils.files import write_whole
+from course_utils.files import read_files, write_whole
 from course_utils.gradebook.database import open_gradebook
 from course_utils.updating.backups import Backup
 from course_utils.updating.bases import Base
@@ -13,7 +13,7 @@ from course_utils.updating.choices import read_offered, record_offered
 from course_utils.updating.declarations import missing_declarations
 from course_utils.updating.first_release import first_labs
 from course_utils.updating.glossary import update_glossary
-from course_utils.updating.lab_files import Files, differences, read_files
+from course_utils.updating.lab_files import Files, differences
 from course_utils.updating.labs import LabState, LabUpdate, read_lab, update_lab, write_files
 from course_utils.updating.merging import Side
 from course_utils.updating.new_questions import without_new_points

@@ -318,4 +318,4 @@ def test_a_removed_lab_s_release_goes_and_other_folders_stay(course):
     (slides / NOTEBOOK).write_text("{}")
     shutil.rmtree(course.source / LAB)
     build(course, course.lab_names())
-    assert sorted(path.name for path in course.release.iterdir()) == [OTHER_LAB, "slides"]
+    assert sorted(path.name for path in course.release.glob("[!.]*")) == [OTHER_LAB, "slides"]

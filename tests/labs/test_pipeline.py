@@ -7,6 +7,8 @@ from collections import defaultdict
 import pytest
 
 from course_utils.building.build import build
+from course_utils.building.released import is_release_current
+from course_utils.course.folder import Course
 from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
 from tests.labs.conftest import LABS
@@ -55,10 +57,11 @@ def losses(course, lab, students):
 
 def test_the_committed_release_is_current(built, lab):
     assert contents(built.release / lab.name) == contents(ROOT / "release" / lab.name)
+    assert is_release_current(Course(ROOT), lab.name), "Run `course build`, and commit release/."
 
 
 def test_no_release_outlives_its_lab():
-    assert {path.name for path in (ROOT / "release").iterdir()} <= {
+    assert {path.name for path in (ROOT / "release").glob("[!.]*")} <= {
         path.name for path in (ROOT / "source").iterdir()
     }
 

@@ -5,7 +5,7 @@ import json
 import shutil
 
 from course_utils.course.folder import CONFIG_FILE
-from course_utils.updating.lab_files import read_files
+from course_utils.files import read_files
 from tests.support import ROOT
 
 BIAS = "def f(y, p):\n ### BEGIN SOLUTION\n return (p - y).mean()\n ### END SOLUTION"

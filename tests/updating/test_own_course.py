@@ -94,7 +94,7 @@ def test_a_changed_hint_a_new_lab_and_a_removed_lab_take_effect(tmp_path):
     shutil.rmtree(course.source / REMOVED)
     course_command(course, "build")
 
-    assert sorted(path.name for path in course.release.iterdir()) == [CHANGED, ADDED]
+    assert sorted(path.name for path in course.release.glob("[!.]*")) == [CHANGED, ADDED]
     assert not any("private" in name or ".zip" in name for name in snapshot(course.release))
     assert HINT in as_a_student(course.release / CHANGED, f"hint({exercise['name']!r})")
     assert list(snapshot(course.release / ADDED)) == ["checks.json", "own.ipynb", "rain.csv"]

@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from course_utils.course.folder import CourseError
-from course_utils.updating.bases import BASE_FILE, read_base
+from course_utils.files import BASE_FILE
+from course_utils.updating.bases import read_base
 from course_utils.updating.labs import read_lab
 from tests.updating.fakes import add_lab, cell, cells_of, editing, replace, snapshot
 
