@@ -103,6 +103,41 @@ def test_a_begun_exercise_gets_its_new_docstring_and_is_named(student, labs):
     assert (graded.own, graded.notes, graded.has_stray_text) == ({"bias", "mse"}, [], False)
 
 
+def test_a_correction_of_prose_alone_is_named(course, tmp_path):
+    def reword(notebook):
+        by_id(notebook, "errors")["source"] = "## A clearer account"
+
+    old = load_lab(course, LAB)
+    edit_source(course, reword)
+    student = Student(tmp_path, [old, load_lab(course, LAB)])
+    replace(student.tab, "bias", STUB, "    return 0")
+    assert "in it.\n  The lesson changed in: A clearer account\n  Run" in student.update()
+
+
+def test_new_populations_wait_for_an_update_which_says_so(tmp_path):
+    course = make_course(tmp_path, [name := "08-kinds"])
+    folder, old = tmp_path / "work" / name, load_lab(course, name)
+    declarations = course.source / name / "private" / "exercises.py"
+    text = declarations.read_text("utf-8")
+    declarations.write_text(text.replace("uniform(2, 9)", "uniform(3, 9)"), "utf-8")
+    new = load_lab(course, name)
+
+    LabFolder(folder, release_files(old)).add_missing()
+    [path] = folder.glob("*.ipynb")
+    notebook = json.loads(path.read_bytes())
+    cell_of(notebook, "findings")["source"] = "findings = {}"
+    path.write_text(json.dumps(notebook))
+    [note] = repair(new.notebooks[0], parse(path.read_bytes())).notes
+    assert "a release with other data" in note
+
+    corrected = LabFolder(folder, release_files(new))
+    corrected.add_missing()
+    assert (folder / "checks.json").read_bytes() == old.files["checks.json"]
+    assert "data have changed" in "".join(corrected.update())
+    assert "Your data have changed" in path.read_text("utf-8")
+    assert repair(new.notebooks[0], parse(path.read_bytes())).notes == []
+
+
 def test_notes_in_a_docstring_stay_and_a_new_signature_is_shown(student):
     replace(student.tab, "bias", 'y."""', 'y. Ask about the sign."""')
     replace(student.tab, "variance", STUB, "    return y_hat.var()")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import sys
 import traceback
 from dataclasses import dataclass
@@ -17,10 +18,10 @@ from course_utils.exercises import Investigation
 from course_utils.exercises.declaration import Declaration, HiddenTest
 from course_utils.exercises.hidden import read_test
 from course_utils.exercises.private import inside
-from course_utils.files import PACKAGE, PRIVATE
+from course_utils.files import PACKAGE, PRIVATE, digest
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
-from course_utils.notebooks.cells import Cell, Unreadable
+from course_utils.notebooks.cells import POPULATIONS, Cell, Unreadable
 from course_utils.notebooks.skeleton import Item, Kind, Skeleton
 
 
@@ -49,6 +50,7 @@ def compile_lab(course: Course, name: str) -> Compiled:
                         broken = f"{name}: the exercise {item.name} is broken: {error}"
                         raise CourseError(broken + _private_line(error)) from error
                     practice[item.name], hidden[item.name] = (_stored(key, item) for key in keys)
+                    _record_populations(notebook, item, practice[item.name])
         finally:
             modules = _forget_own_modules(sys.modules.keys() - loaded)
     return Compiled(notebooks, practice, hidden, modules)
@@ -58,6 +60,16 @@ def _stored(key: Key | AnswerKey, item: Item) -> dict[str, Any]:
     """The key as plain data. `dataclasses.asdict` would copy its many numbers one by one."""
     named = dataclasses.replace(key, name=item.name, is_core=item.is_core)
     return json.loads(json.dumps(named, default=fields_of))
+
+
+def _record_populations(notebook: Skeleton, item: Item, key: dict[str, Any]) -> None:
+    """In the notebook, so that new data are a correction like any other."""
+    if populations := key.get("populations"):
+        # Last digits vary with the processor.
+        shortened = re.sub(r"(\.\d{6})\d+", r"\1", json.dumps(populations))
+        for cell in notebook.cells:
+            if cell.grade_id == item.answer_id:
+                cell.metadata[POPULATIONS] = digest(shortened)[:12]
 
 
 def read_lab(course: Course, name: str) -> tuple[list[Skeleton], dict[str, Declaration]]:

@@ -14,6 +14,8 @@ from course_utils.notebooks.packing import unpacked
 MAX_CELLS = 2000
 MAX_CODE = 1_000_000
 DISPLAY_ONLY = "display-only"
+# In the metadata of an investigation's answer cell: a digest of what its data are drawn from.
+POPULATIONS = "populations"
 
 
 class Unreadable(Exception):
@@ -76,6 +78,11 @@ class Cell:
     def released_as(self) -> str:
         """The fingerprint that this cell had when it was released, if its metadata survives."""
         return str(self.metadata.get("released", ""))
+
+    def has_other_populations(self, other: "Cell") -> bool:
+        """Whether two versions of an investigation's findings are known to rest on other data."""
+        mine, theirs = self.metadata.get(POPULATIONS), other.metadata.get(POPULATIONS)
+        return bool(mine and theirs) and mine != theirs
 
 
 def parse(data: bytes, with_outputs: bool = False) -> list[Cell]:

@@ -212,7 +212,8 @@ class _Repair:
                 for line in (code.definitions if original.is_test else code.statements)
                 if line not in given.statements and not line.binds & given.binds
             ]
-            cells += [Cell(f"own-{position}", "code", "\n".join(lines))] if lines else []
+            if lines:
+                cells.append(Cell(f"own-{position}", "code", "\n".join(lines)))
         return cells
 
     def _own(self, position: int) -> Cell:
@@ -239,6 +240,8 @@ class _Repair:
                 self.notes.append("It was made from another release of the lab, and was updated.")
             elif original.is_test and cell.grade_id and not cell.is_test:
                 self._note(slot, "was made a test cell again")
+            if cell.has_other_populations(original):
+                self._note(slot, "is from a release with other data, and was judged by today's")
         # The order may be that release's, and not the student's doing.
         if self.was_reordered and not is_another_release:
             self.notes.append("Cells had been moved, and were put back in order.")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from course_utils.notebooks.cells import Cell, Unreadable, parse
+from course_utils.notebooks.cells import POPULATIONS, Cell, Unreadable, parse
 from course_utils.notebooks.matching import match_cells, written_cells
 from course_utils.notebooks.packing import is_notice, pack_notice
 from course_utils.notebooks.syntax import syntax
@@ -17,22 +17,34 @@ Stored = dict[str, Any]
 
 NOT_RUN: Stored = {"outputs": [], "execution_count": None}
 CHANGED = "**This task's text has changed.** Read it again, and see that your answer still fits."
+NEW_DATA = (
+    "**Your data have changed.** Run your analysis again, and update these findings."
+)
 SET_ASIDE = "**The lab was updated. This is your earlier version of one of its cells:**"
 REMOVED = "**This task is no longer in the lab.** Your answer is below."
 
 
 @dataclass
 class Changes:
-    """Tasks by their grade_id, and a count of the lesson's cells whose edits were set aside."""
+    """Tasks by their grade_id, and the `sections` of the lesson by their headings.
+
+    `set_aside` counts the lesson's cells whose edits were kept as text.
+    """
 
     changed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    sections: list[str] = field(default_factory=list)
     set_aside: int = 0
+    has_new_data: bool = False
 
     def lines(self) -> list[str]:
         tasks = {"Changed": self.changed, "New": self.added, "Removed": self.removed}
         lines = [f"{label}: {', '.join(names)}" for label, names in tasks.items() if names]
+        if self.sections:
+            lines.append(f"The lesson changed in: {'; '.join(self.sections)}")
+        if self.has_new_data:
+            lines.append("The investigation's data have changed, so your findings may have too.")
         if self.set_aside:
             lines.append(f"Lesson cells that you had edited, now kept as text: {self.set_aside}")
         return lines
@@ -62,7 +74,7 @@ class _Merging:
         self.holders: dict[int, int] = {}
         for position in sorted(self.matches, key=lambda p: (p not in self.written, p)):
             self.holders.setdefault(self.matches[position], position)
-        self.changes = Changes()
+        self.changes = Changes(sections=self._changed_sections())
 
     def cells(self) -> list[Stored]:
         """Each of the student's own cells follows the cell that it followed before."""
@@ -72,13 +84,29 @@ class _Merging:
             slot = self.matches.get(position, slot)
             if position not in self.holders.values():
                 following[self._before_its_use(position, slot)] += self._own(position, slot)
-            if cell.is_answer and cell.grade_id not in {new.grade_id for new in self.new}:
-                self.changes.removed += [] if position in self.matches else [cell.grade_id]
+            is_gone = cell.grade_id not in {new.grade_id for new in self.new}
+            if cell.is_answer and is_gone and position not in self.matches:
+                self.changes.removed.append(cell.grade_id)
         cells = following[-1]
         for slot, cell in enumerate(self.new):
             cells += self._answer(slot) if cell.is_answer else self._lesson(slot)
             cells += following[slot]
         return cells
+
+    def _changed_sections(self) -> list[str]:
+        """Those in which a cell of the lesson was added, changed or cut."""
+        old, new = _sections(self.old), _sections(self.new)
+        headings = [
+            new[slot]
+            for slot, cell in enumerate(self.new)
+            if not cell.is_answer and not self._is_unchanged(slot)
+        ]
+        headings += [
+            old[position]
+            for position, cell in enumerate(self.old)
+            if position not in self.matches and not cell.is_answer and self._was_cut(cell)
+        ]
+        return list(dict.fromkeys(headings))
 
     def _before_its_use(self, position: int, slot: int) -> int:
         """A cell of helpers goes further up if an answer that needs it has been moved there."""
@@ -96,16 +124,17 @@ class _Merging:
         cell, stored = self.old[position], self.stored_old[position]
         if position not in self.written:
             return []
-        if cell.released_as and not cell.is_answer and self._was_cut(cell):
+        if not cell.is_answer and self._was_cut(cell):
             return self._set_aside(position, slot)
-        ours = ("nbgrader", "released", "deletable", "editable")
+        ours = ("nbgrader", "released", POPULATIONS, "deletable", "editable")
         own = stored | {"metadata": {k: v for k, v in cell.metadata.items() if k not in ours}}
         is_removed = cell.is_answer and position not in self.matches
         return [_markdown(pack_notice(REMOVED)), own] if is_removed else [own]
 
     def _was_cut(self, cell: Cell) -> bool:
         """A copy that the student pasted has the same metadata as a cell that is still there."""
-        return sum(other.released_as == cell.released_as for other in self.old + self.new) == 1
+        alike = sum(other.released_as == cell.released_as for other in self.old + self.new)
+        return bool(cell.released_as) and alike == 1
 
     def _lesson(self, slot: int) -> list[Stored]:
         new, stored = self.new[slot], self.stored_new[slot]
@@ -116,9 +145,9 @@ class _Merging:
         if position in self.written:
             return [self._filled(slot, position)]
         is_same = self.old[position].fingerprint == new.fingerprint
-        return [
-            stored | self._outputs(position) if is_same and not stored.get("outputs") else stored
-        ]
+        if is_same and not stored.get("outputs"):
+            return [stored | self._outputs(position)]
+        return [stored]
 
     def _answer(self, slot: int) -> list[Stored]:
         stub, position = self.new[slot], self.holders.get(slot)
@@ -126,18 +155,26 @@ class _Merging:
             self.changes.added.append(stub.grade_id)
             return [self.stored_new[slot]]
         has_changed = self._is_reworded(slot) or not self._is_unchanged(slot)
-        self.changes.changed += [stub.grade_id] if has_changed else []
+        if has_changed:
+            self.changes.changed.append(stub.grade_id)
+        has_new_data = stub.has_other_populations(self.old[position])
+        self.changes.has_new_data |= has_new_data
         if position not in self.written:
             return [self.stored_new[slot]]
-        answer, notice = self._filled(slot, position), CHANGED
-        if not has_changed:
-            # The student may not have opened the notebook since the last update.
-            above = self.stored_old[position - 1]
-            return [above, answer] if is_notice("".join(above.get("source", ""))) else [answer]
+
+        answer = self._filled(slot, position)
+        notices = [NEW_DATA] if has_new_data else []
+        if has_changed:
+            notices.append(CHANGED)
         if stub.kind == "code" and not self._is_unchanged(slot):
             answer["source"], shows_all = with_new_docstring(self.old[position], stub)
-            notice += "" if shows_all else f" It now starts like this:\n\n{_fenced(stub.source)}"
-        return [_markdown(pack_notice(notice)), answer]
+            if not shows_all:
+                notices.append(f"It now starts like this:\n\n{_fenced(stub.source)}")
+        if notices:
+            return [_markdown(pack_notice(" ".join(notices))), answer]
+        # The student may not have opened the notebook since the last update.
+        above = self.stored_old[position - 1]
+        return [above, answer] if is_notice("".join(above.get("source", ""))) else [answer]
 
     def _is_reworded(self, slot: int) -> bool:
         """Whether the text that sets a task has changed. A new number in its heading is nothing."""
@@ -199,6 +236,15 @@ def _read(notebook: bytes) -> tuple[list[Cell], list[Stored]]:
     if len(stored) != len(cells):
         raise Unreadable("is damaged, or in a very old format")
     return cells, [each | {"id": cell.id} for each, cell in zip(stored, cells, strict=True)]
+
+
+def _sections(cells: list[Cell]) -> list[str]:
+    """The heading that each cell comes under, if it has none of its own."""
+    headings = ["the opening"]
+    for cell in cells:
+        own = re.findall(r"(?m)^## +(.+)", cell.source) if cell.kind == "markdown" else []
+        headings.append(own[-1] if own else headings[-1])
+    return headings[1:]
 
 
 def _after_last_heading(cell: Cell) -> list[str]:
