@@ -1,5 +1,6 @@
 """This package as pip installed it, for zips that must install the same libraries elsewhere."""
 
+import re
 from importlib import metadata
 
 from course_utils.course.folder import CourseError
@@ -20,3 +21,7 @@ def installed() -> metadata.Distribution:
 def requirements() -> list[str]:
     """What it needs in order to run, without the extras for testing."""
     return [line for line in installed().requires or [] if "extra ==" not in line]
+
+
+def project_name(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0]

@@ -3,7 +3,7 @@
 import re
 from importlib import metadata
 
-from course_utils.course.distribution import requirements
+from course_utils.course.distribution import project_name, requirements
 from course_utils.course.folder import Course
 from course_utils.files import PACKAGE, PRIVATE, files_in
 from course_utils.sandbox.interface import Unavailable
@@ -41,7 +41,7 @@ def _is_local(distribution: metadata.Distribution) -> bool:
 
 
 def _pinned(requirement: str) -> str:
-    name = re.split(r"[^\w.-]", requirement)[0]
+    name = project_name(requirement)
     try:
         version = metadata.version(name).partition("+")[0]
     except metadata.PackageNotFoundError:

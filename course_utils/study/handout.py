@@ -1,13 +1,13 @@
 """One zip with all that an enrolled student needs, and nothing else."""
 
 import json
-import re
 from pathlib import Path
 
-from course_utils.building.build import build
-from course_utils.course.distribution import DISTRIBUTION, installed, requirements
+from course_utils.building.build import current_labs
+from course_utils.building.release import release_files
+from course_utils.course.distribution import DISTRIBUTION, installed, project_name, requirements
 from course_utils.course.folder import Course
-from course_utils.files import PACKAGE, files_in, write_zip
+from course_utils.files import PACKAGE, files_in, read_files, write_zip
 from course_utils.notebooks.cells import Cell, serialise
 from course_utils.study.corrections import START_PAGE
 from course_utils.study.outline import in_order_of_study
@@ -39,20 +39,18 @@ packages = ["course_utils"]
 
 
 def write_handout(course: Course, names: list[str]) -> Path:
-    """Verify and release the labs, then pack them."""
-    labs = in_order_of_study([built.lab for built in build(course, names)])
+    """Pack the labs, after building any that has changed."""
+    labs = in_order_of_study(current_labs(course, names))
     text = "\n\n".join([WELCOME, HANDING_IN, contents(course, labs)])
     welcome = Cell("welcome", "markdown", text)
     files = {
         "pyproject.toml": _project().encode(),
         f"labs/{START_PAGE}": serialise([welcome], labs[0].notebooks[0].metadata).encode(),
         **student_package(),
+        **read_files(Path(__file__).parent / "handout_files"),
     }
-    folders = {"": Path(__file__).parent / "handout_files"}
-    folders |= {f"labs/{lab.name}/": course.release / lab.name for lab in labs}
-    for prefix, folder in folders.items():
-        for path in files_in(folder):
-            files[prefix + path.relative_to(folder).as_posix()] = path.read_bytes()
+    for lab in labs:
+        files |= {f"labs/{lab.name}/{name}": data for name, data in release_files(lab).items()}
 
     path = course.exports / "handout.zip"
     write_zip(path, {f"{DISTRIBUTION}/{name}": content for name, content in files.items()})
@@ -67,11 +65,7 @@ def student_package() -> dict[str, bytes]:
 
 
 def _project() -> str:
-    needed = [
-        requirement
-        for requirement in requirements()
-        if re.split(r"[<>=;\[ ]", requirement)[0] in STUDENTS_NEED.split()
-    ]
+    needed = [line for line in requirements() if project_name(line) in STUDENTS_NEED.split()]
     return PROJECT.format(
         name=DISTRIBUTION, version=installed().version, dependencies=json.dumps(needed)
     )

@@ -6,7 +6,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from course_utils import CHECKS_FILE
-from course_utils.building.build import build
+from course_utils.building.build import current_labs
 from course_utils.course.due_dates import in_words
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
@@ -30,8 +30,8 @@ FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
 
 
 def write_standalone(course: Course, names: list[str]) -> list[Path]:
-    """Verify and release the labs, then write their notebooks to exports/."""
-    labs = [built.lab for built in build(course, names)]
+    """Write the labs' notebooks to exports/, after building any that has changed."""
+    labs = current_labs(course, names)
     due = local_due_dates(course)
     files: dict[Path, str] = {}
     for lab in labs:
