@@ -29,26 +29,41 @@ def run(*command, cwd):
     return done.stdout
 
 
-def test_the_wheel_runs_the_demo_self_study_and_a_new_course(tmp_path):
+def wheel(folder):
+    run(*UV, "build", "--wheel", "--out-dir", folder, cwd=ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    """Of a new repository, so that it has the checkout as it is now."""
+    run("git", "init", "--bare", repository := folder / "course.git", cwd=folder)
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}"]
+    run(*git, "add", "--all", cwd=ROOT)
+    run(
+        *git,
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.com",
+        "commit",
+        "-mAll",
+        cwd=ROOT,
+    )
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_an_installation_runs_the_demo_self_study_and_a_new_course(tmp_path, package):
     home = tmp_path / "Mes cours d'été"
     home.mkdir()
-    run(*UV, "build", "--wheel", "--out-dir", tmp_path, cwd=ROOT)
     run(*UV, "venv", "--python", sys.executable, "env", cwd=home)
-    run(
-        *UV,
-        "pip",
-        "install",
-        "--compile-bytecode",
-        "--python",
-        "env",
-        *tmp_path.glob("*.whl"),
-        cwd=home,
-    )
+    run(*UV, "pip", "install", "--compile-bytecode", "--python", "env", package(tmp_path), cwd=home)
     program = home / "env" / "bin" / "course"
 
     assert "A fictional class" in run(program, "demo", cwd=home)
     run(program, "study", "--", "--version", cwd=home)
     assert "Next: start 0" in run(program, "progress", cwd=home / "work")
+    assert not (home / "work" / ".cache").exists(), "the labs were compiled"
 
     run(program, "init", "mine", "1", cwd=home)
     course = Course(home / "mine")
