@@ -9,7 +9,7 @@ from enum import StrEnum
 CHECKS_FILE = "checks.json"
 SOLUTIONS_FILE = ".solutions.json"
 # In self-study, the hidden tests of the questions that `checks.json` judges only by their form.
-ANSWERS_FILE = ".answers.json"
+TESTS_FILE = ".tests.json"
 
 
 class Status(StrEnum):

@@ -31,7 +31,8 @@ def study(
     wanted = options.pop(0) if options and not options[0].startswith("-") else None
     say("Getting the labs ready...")
     workspace = Workspace.find()
-    labs = [lab for lab in workspace.labs if lab.name in workspace.course.lab_names(wanted)]
+    names = workspace.course.lab_names(wanted)
+    labs = [lab for lab in workspace.labs if lab.name in names]
     for lab in labs:
         folder = workspace.lab_folder(lab)
         if update:
@@ -53,14 +54,14 @@ def progress() -> None:
     from course_utils.study.progress import measure, next_step
     from course_utils.study.workspace import Workspace
 
-    labs = measure(Workspace.find(must_exist=True))
-    for lab in labs:
-        if lab.is_started:
-            rows = [(item.title, lab.result(item)) for item in lab.lab.items]
-            table(lab.lab.title, ["Exercise", "Result"], rows)
-    table("Your progress", ["Lab", "Result"], [(lab.lab.name, lab.summary) for lab in labs])
-    say(f"\n{next_step(labs)}")
-    if any(lab.problem for lab in labs):
+    measured = measure(Workspace.find(must_exist=True))
+    for each in measured:
+        if each.is_started:
+            rows = [(item.title, each.result(item)) for item in each.lab.items]
+            table(each.lab.title, ["Exercise", "Result"], rows)
+    table("Your progress", ["Lab", "Result"], [(each.lab.name, each.summary) for each in measured])
+    say(f"\n{next_step(measured)}")
+    if any(each.problem for each in measured):
         raise typer.Exit(1)
 
 
@@ -75,10 +76,10 @@ def handout(
 ) -> None:
     """Pack the labs for students: one zip, or one notebook each."""
     course = Course.find()
-    chosen = {name for lab in labs or ["*"] for name in course.lab_names(lab)}
+    names = course.labs_named(labs) if labs else course.lab_names()
     from course_utils.study.handout import write_handout
     from course_utils.study.standalone import write_standalone
 
-    names = sorted(chosen)
-    for path in write_standalone(course, names) if standalone else [write_handout(course, names)]:
+    paths = write_standalone(course, names) if standalone else [write_handout(course, names)]
+    for path in paths:
         say(f"For your students: {shown(path)}")

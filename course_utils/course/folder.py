@@ -31,6 +31,10 @@ def find_root() -> Path | None:
     return next((folder for folder in folders if (folder / CONFIG_FILE).is_file()), None)
 
 
+def lab_folders(source: Path) -> list[Path]:
+    return sorted({path.parent for path in source.glob("[!.]*/*.ipynb")})
+
+
 class Course:
     def __init__(self, root: Path, cache: Path | None = None) -> None:
         self.root = root.resolve()
@@ -83,7 +87,7 @@ class Course:
 
     def lab_names(self, wanted: str | None = None, also: Iterable[str] = ()) -> list[str]:
         """All the labs, or those that a name, a pattern, a number or a title picks out."""
-        in_source = {path.parent.name for path in self.source.glob("[!.]*/*.ipynb")}
+        in_source = {folder.name for folder in lab_folders(self.source)}
         names = sorted(in_source.union(also))
         if not names:
             raise CourseError(f"There are no labs in {self.source}.")
@@ -98,6 +102,10 @@ class Course:
             if chosen:
                 return chosen
         raise CourseError(f"There is no lab {wanted!r}. The labs are: {', '.join(names)}.")
+
+    def labs_named(self, wanted: Iterable[str]) -> list[str]:
+        """The labs that any of several names picks out."""
+        return sorted({name for each in wanted for name in self.lab_names(each)})
 
     def one_lab(self, wanted: str) -> str:
         name, *others = self.lab_names(wanted)

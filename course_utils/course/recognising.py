@@ -84,7 +84,8 @@ class Recogniser:
                     cells = parse(data, with_outputs=True)
                     found[self.identify(name, cells).name].append(Copy(name, cells))
                 except Unreadable as error:
-                    problems += [f"{name} {error}."] if is_notebook(name) else []
+                    if is_notebook(name):
+                        problems.append(f"{name} {error}.")
 
         chosen, notes = {}, list(problems)
         for skeleton in self.lab.notebooks:
@@ -134,9 +135,7 @@ def _source(notebook: Skeleton) -> list[Cell]:
 
 
 def _features(cells: list[Cell]) -> set[str]:
-    features = set()
-    for cell in cells:
-        features |= {f"def {name}" for name in defined_functions(cell)}
-        features |= {f"id {cell.grade_id}"} if cell.grade_id else set()
-        features |= {cell.fingerprint} if len(cell.source) > 30 else set()
-    return features
+    functions = {f"def {name}" for cell in cells for name in defined_functions(cell)}
+    grade_ids = {f"id {cell.grade_id}" for cell in cells if cell.grade_id}
+    texts = {cell.fingerprint for cell in cells if len(cell.source) > 30}
+    return functions | grade_ids | texts

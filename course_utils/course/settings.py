@@ -102,7 +102,8 @@ def _checked(place: str, value: Any, default: Any) -> Any:
         if not isinstance(value, list | tuple):
             raise CourseError(f"{place} must be a list.")
         return tuple(map(str, value))
-    number = int | float if "_seconds" in place else int
-    if not isinstance(value, number) or value <= 0:
-        raise CourseError(f"{place} must be a positive whole number.")
+    if not isinstance(value, int | float) or value <= 0:
+        raise CourseError(f"{place} must be a positive number.")
+    if not isinstance(value, int) and "_seconds" not in place:
+        raise CourseError(f"{place} must be a whole number.")
     return value

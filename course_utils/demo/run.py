@@ -67,7 +67,7 @@ def _lab_names(wanted: Sequence[str]) -> list[str]:
     """By default, the first lab that has a script."""
     shipped = Course(template())
     scripted = [n for n in shipped.lab_names() if (shipped.source / n / SCRIPT_FILE).exists()]
-    names = sorted({name for lab in wanted for name in shipped.lab_names(lab)})
+    names = shipped.labs_named(wanted)
     if unscripted := [name for name in names if name not in scripted]:
         raise CourseError(f"The demo has no class for {unscripted[0]}. Try {', '.join(scripted)}.")
     return names or scripted[:1]

@@ -51,7 +51,7 @@ def _test(item: Item, mark: Mark) -> dict[str, Any]:
     if item.kind is Kind.MANUAL:
         waiting = f"To be marked by hand, out of {item.points:g}."
         return test | {"output": _paragraphs(waiting, mark.answer or mark.message)}
-    if item.variable and item.points:
+    if item.variable:
         # Students may submit again and again, which would find such an answer by trial.
         test["visibility"] = "after_published"
     lost_points = (mark.score or 0) < item.points

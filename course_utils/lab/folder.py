@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
-from course_utils import ANSWERS_FILE, CHECKS_FILE, SOLUTIONS_FILE
+from course_utils import CHECKS_FILE, SOLUTIONS_FILE, TESTS_FILE
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.lab.values import Json
@@ -55,7 +55,7 @@ def _read_keys(path: Path, modified: int) -> dict[str, Key | AnswerKey]:
 
 def self_study() -> Json:
     """The `tests` by their variables' names, and the lab's `source` folder, in which they run."""
-    path = START / ANSWERS_FILE
+    path = START / TESTS_FILE
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 

@@ -107,7 +107,6 @@ def parse(data: bytes, with_outputs: bool = False) -> list[Cell]:
 
 
 def serialise(cells: list[Cell], metadata: dict[str, Any]) -> str:
-    """A notebook file, laid out as Jupyter saves one."""
     stored = []
     for cell in cells:
         entry: dict[str, Any] = {
@@ -121,7 +120,11 @@ def serialise(cells: list[Cell], metadata: dict[str, Any]) -> str:
         elif cell.attachments:
             entry["attachments"] = cell.attachments
         stored.append(entry)
-    notebook = {"cells": stored, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return as_saved({"cells": stored, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
+
+
+def as_saved(notebook: dict[str, Any]) -> str:
+    """The text of a notebook's file, laid out as Jupyter saves one."""
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 

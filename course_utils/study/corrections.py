@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from course_utils import CHECKS_FILE
-from course_utils.files import digest, files_in, write_whole
-from course_utils.notebooks.cells import Cell, Unreadable, parse
+from course_utils.files import digest, read_files, write_whole
+from course_utils.notebooks.cells import Cell, Unreadable, as_saved, parse
 from course_utils.notebooks.glossary import GLOSSARY_FILE
 from course_utils.study.merging import merge
 
@@ -38,8 +38,8 @@ class LabFolder:
         released = {name: parse(data) for name, data in self.notebooks.items()}
         copies: dict[Path, str] = {}
         for path in sorted(self.folder.glob("*.ipynb")):
-            name = path.name if path.name in released else _original(path, released)
-            copies |= {path: name} if name else {}
+            if name := path.name if path.name in released else _original(path, released):
+                copies[path] = name
         return copies
 
     def outdated(self) -> dict[Path, str]:
@@ -56,9 +56,11 @@ class LabFolder:
 
     def update(self) -> list[str]:
         """Move the work in each outdated notebook into the new version. Say what was done."""
-        outdated, lines = self.outdated(), []
+        if not (outdated := self.outdated()):
+            return []
+        lines = []
         # Before the notebooks, whose stamps say that nothing is left to do.
-        for name, content in self.others.items() if outdated else ():
+        for name, content in self.others.items():
             path = self.folder / name
             if name not in NOT_TO_EDIT and path.is_file() and path.read_bytes() != content:
                 lines.append(f"{self._label(path)} was replaced. {self._keep(path)}")
@@ -68,8 +70,9 @@ class LabFolder:
         return lines
 
     def _update_notebook(self, path: Path, name: str) -> list[str]:
+        old = path.read_bytes()
         try:
-            notebook, changes = merge(old := path.read_bytes(), self.notebooks[name])
+            notebook, changes = merge(old, self.notebooks[name])
         except Unreadable as error:
             return [f"{self._label(path)} {error}. It was left as it is."]
         lines = [f"{self._label(path)} was updated. It held no work of yours."]
@@ -81,8 +84,9 @@ class LabFolder:
         return lines
 
     def _is_old(self, path: Path, name: str) -> bool:
+        data = path.read_bytes()
         try:
-            cells = parse(data := path.read_bytes())
+            cells = parse(data)
         except Unreadable:
             return False
         match json.loads(data):
@@ -92,7 +96,7 @@ class LabFolder:
 
     def _write(self, path: Path, notebook: dict[str, Any]) -> None:
         notebook["metadata"][STAMP] = self.stamp
-        write_whole(path, _as_text(notebook))
+        write_whole(path, as_saved(notebook))
 
     def _keep(self, path: Path) -> str:
         copies = (self.folder / EARLIER / f"{n}-{path.name}" for n in itertools.count(1))
@@ -110,8 +114,7 @@ def has_work(cells: list[Cell]) -> bool:
 
 def copy_handout(labs: Path, work: Path) -> None:
     for folder in sorted(path for path in labs.iterdir() if path.is_dir()):
-        files = {p.relative_to(folder).as_posix(): p.read_bytes() for p in files_in(folder)}
-        lab = LabFolder(work / folder.name, files)
+        lab = LabFolder(work / folder.name, read_files(folder))
         for line in lab.update():
             print(line)
         lab.add_missing()
@@ -124,12 +127,12 @@ def copy_handout(labs: Path, work: Path) -> None:
 def refresh_start_page(work: Path, page: str) -> None:
     """Keep the student's notes on it."""
     new = json.loads(with_working_links(page, work))
-    for stored, cell in zip(new["cells"], parse(_as_text(new).encode()), strict=True):
+    for stored, cell in zip(new["cells"], parse(as_saved(new).encode()), strict=True):
         stored["metadata"]["released"] = cell.fingerprint
     path = work / START_PAGE
     if path.exists():
-        new, _ = merge(path.read_bytes(), _as_text(new).encode())
-    write_whole(path, _as_text(new))
+        new, _ = merge(path.read_bytes(), as_saved(new).encode())
+    write_whole(path, as_saved(new))
 
 
 def with_working_links(text: str, work: Path) -> str:
@@ -159,7 +162,7 @@ def move_my_work(*, old: str, new: str) -> None:
     notebook, changes = merge(Path(old).read_bytes(), Path(new).read_bytes())
     paths = (Path(f"{Path(new).stem}-updated-{n}.ipynb") for n in itertools.count(1))
     path = next(path for path in paths if not path.exists())
-    write_whole(path, _as_text(notebook))
+    write_whole(path, as_saved(notebook))
     print(f"Your work is in {path}. Open it, and go on there.", *changes.lines(), sep="\n")
 
 
@@ -180,7 +183,3 @@ def _tasks(cells: list[Cell]) -> set[str]:
 
 def _versions(cells: list[Cell]) -> set[str]:
     return {cell.released_as for cell in cells if cell.released_as}
-
-
-def _as_text(notebook: dict[str, Any]) -> str:
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"

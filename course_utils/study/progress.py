@@ -72,7 +72,7 @@ class Progress:
 
 def measure(workspace: Workspace) -> list[Progress]:
     """Score each lab that has changed since it was last scored. One not begun is not compiled."""
-    course, scores = workspace.course, workspace.state["scores"]
+    course, scores = workspace.course, workspace.scores
     progress = []
     with contextlib.ExitStack() as stack:
         sandbox = None
@@ -97,20 +97,22 @@ def measure(workspace: Workspace) -> list[Progress]:
 
 def next_step(progress: list[Progress]) -> str:
     """Finish the core that is begun, then the other labs' cores, and only then go further."""
-    begun_first = sorted(progress, key=lambda lab: not (lab.is_started or lab.problem))
-    for is_core, lab in itertools.product([True, False], begun_first):
-        if lab.problem:
-            return f"Next: put {lab.lab.name} right. {lab.problem}"
-        item = next((item for item in lab.to_do if item.is_core is is_core), None)
-        if item and lab.is_outdated:
-            return f"Next: run `course study --update`, as {lab.lab.name} has been corrected."
-        if item and lab.is_started:
-            name = item.function or f'"{item.variable}"'
-            hint = f" If you are stuck, run `hint({name})`." if item.name else ""
-            step = f"in {lab.lab.name}, do {item.title}.{hint}"
-            return f"Next: {step}" if is_core else f"Every core is done. To go further: {step}"
-        if item:
-            return f"Next: start {lab.lab.name}."
+    begun_first = sorted(progress, key=lambda each: not (each.is_started or each.problem))
+    for is_core, each in itertools.product([True, False], begun_first):
+        lab = each.lab.name
+        if each.problem:
+            return f"Next: put {lab} right. {each.problem}"
+        item = next((item for item in each.to_do if item.is_core is is_core), None)
+        if item is None:
+            continue
+        if each.is_outdated:
+            return f"Next: run `course study --update`, as {lab} has been corrected."
+        if not each.is_started:
+            return f"Next: start {lab}."
+        name = item.function or f'"{item.variable}"'
+        hint = f" If you are stuck, run `hint({name})`." if item.name else ""
+        step = f"in {lab}, do {item.title}.{hint}"
+        return f"Next: {step}" if is_core else f"Every core is done. To go further: {step}"
     return "You have finished every lab. Compare your written answers using `model_answer`."
 
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any, Self
 
-from course_utils import ANSWERS_FILE, SOLUTIONS_FILE
+from course_utils import SOLUTIONS_FILE, TESTS_FILE
 from course_utils.building.release import release_files
 from course_utils.building.released import lab_to_study
 from course_utils.course.folder import Course, CourseError, find_root, template
@@ -22,12 +22,7 @@ class Workspace:
     def __init__(self, course: Course, folder: Path) -> None:
         self.course, self.folder = course, folder
         self.labs = in_order_of_study([lab_to_study(course, name) for name in course.lab_names()])
-        # It holds only what can be worked out again, so a damaged one is simply replaced.
-        self.state: dict[str, Any] = {"format": FORMAT, "scores": {}}
-        with contextlib.suppress(FileNotFoundError, ValueError, TypeError):
-            self.state |= json.loads((folder / STATE_FILE).read_bytes())
-        if self.state["format"] > FORMAT:
-            raise CourseError(f"{folder} was made by a newer release of the course. Upgrade first.")
+        self.scores = _read_scores(folder)
 
     @classmethod
     def find(cls, must_exist: bool = False) -> Self:
@@ -42,7 +37,7 @@ class Workspace:
         return cls(Course.find() if root else Course(template(), folder / ".cache"), folder)
 
     def save(self) -> None:
-        write_whole(self.folder / STATE_FILE, json.dumps(self.state, indent=1))
+        write_whole(self.folder / STATE_FILE, json.dumps({"format": FORMAT, "scores": self.scores}))
 
     def lab_folder(self, lab: Lab) -> LabFolder:
         return LabFolder(self.folder / lab.name, release_files(lab))
@@ -52,9 +47,22 @@ class Workspace:
         for lab in self.labs:
             self.lab_folder(lab).add_missing()
             write_whole(self.folder / lab.name / SOLUTIONS_FILE, json.dumps(_solutions(lab)))
-            answers = {"source": str(self.course.source / lab.name), "tests": _variables_tests(lab)}
-            write_whole(self.folder / lab.name / ANSWERS_FILE, json.dumps(answers))
+            tests = {"source": str(self.course.source / lab.name), "tests": _variables_tests(lab)}
+            write_whole(self.folder / lab.name / TESTS_FILE, json.dumps(tests))
         self.save()
+
+
+def _read_scores(folder: Path) -> dict[str, Any]:
+    """They can be worked out again, so a damaged file is simply replaced."""
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        match json.loads((folder / STATE_FILE).read_bytes()):
+            case {"format": int(version)} if version > FORMAT:
+                raise CourseError(
+                    f"{folder} was made by a newer release of the course. Upgrade first."
+                )
+            case {"scores": dict(scores)}:
+                return scores
+    return {}
 
 
 def _variables_tests(lab: Lab) -> dict[str, str]:

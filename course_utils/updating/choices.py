@@ -9,16 +9,16 @@ OFFERED_FILE = ".labs_offered"
 HEADING = "# `course update` adds any shipped lab that is not listed here."
 
 
-def read_offered(root: Path) -> set[str] | None:
-    """None for a course that takes a shipped lab only when it is named."""
+def read_offered(root: Path) -> set[str]:
+    """Empty for a course that takes a shipped lab only when it is named."""
     path = root / OFFERED_FILE
     if not path.is_file():
-        return None
+        return set()
     return {line.strip() for line in path.read_text("utf-8").splitlines()} - {HEADING, ""}
 
 
 def record_offered(root: Path, names: Iterable[str]) -> None:
     before = read_offered(root)
-    after = set(names) | (before or set())
+    after = before.union(names)
     if after != before:
         write_whole(root / OFFERED_FILE, "\n".join([HEADING, *sorted(after), ""]))

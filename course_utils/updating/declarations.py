@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from course_utils.files import PRIVATE
-from course_utils.updating.lab_files import Files, notebooks_in
-from course_utils.updating.notebooks import Notebook, is_readable
+from course_utils.updating.lab_files import Files, cells_in
 
 DECLARATIONS = f"{PRIVATE}/exercises.py"
 # What a lab's private/ holds for other purposes.
@@ -26,7 +25,7 @@ def missing_declarations(mine: Files, shipped_labs: dict[str, Files]) -> Files:
     for lab, files in shipped_labs.items():
         if not undeclared:
             break
-        if not (names := undeclared & _exercises(files)):
+        if not (names := undeclared & _exercises(_declarations(files))):
             continue
         undeclared -= names
         package = "from_" + re.sub(r"\W", "_", lab)
@@ -48,29 +47,32 @@ def _supports_declarations(path: str) -> bool:
 
 def _borrowed(files: Files) -> Iterator[str]:
     """Each function of `course_utils.reference` that a hidden test grades against."""
-    for content in filter(is_readable, (files[name] for name in notebooks_in(files))):
-        for cell in Notebook.read(content).cells.values():
-            if cell["cell_type"] == "code" and "course_utils.exercises" in cell["source"]:
-                nodes = _nodes(cell["source"])
-                for reference in _arguments(nodes, "grade", 1, "against"):
-                    if (name := _full_name(reference, nodes)).startswith("course_utils.reference."):
-                        yield name.rpartition(".")[2]
+    for cell in cells_in(files):
+        if cell["cell_type"] == "code" and "course_utils.exercises" in cell["source"]:
+            nodes = _nodes(cell["source"])
+            for reference in _arguments(nodes, "grade", 1, "against"):
+                if (name := _full_name(reference, nodes)).startswith("course_utils.reference."):
+                    yield name.rpartition(".")[2]
 
 
 def _declared(files: Files) -> set[str]:
     """What private/exercises.py has an Exercise for, or imports from elsewhere in private/."""
+    nodes = _declarations(files)
     imported = {
         alias.name
-        for node in _nodes(files.get(DECLARATIONS, b"").decode("utf-8-sig", "replace"))
+        for node in nodes
         if isinstance(node, ast.ImportFrom) and (node.level or f"{PRIVATE}." in f"{node.module}.")
         for alias in node.names
     }
-    return imported | _exercises(files)
+    return imported | _exercises(nodes)
 
 
-def _exercises(files: Files) -> set[str]:
-    """The name of each Exercise's reference in private/exercises.py."""
-    nodes = _nodes(files.get(DECLARATIONS, b"").decode("utf-8-sig", "replace"))
+def _declarations(files: Files) -> list[ast.AST]:
+    return _nodes(files.get(DECLARATIONS, b"").decode("utf-8-sig", "replace"))
+
+
+def _exercises(nodes: list[ast.AST]) -> set[str]:
+    """The name of each Exercise's reference."""
     references = _arguments(nodes, "Exercise", 0, "reference")
     return {_full_name(reference, nodes).rpartition(".")[2] for reference in references}
 

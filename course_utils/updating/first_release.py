@@ -8,14 +8,13 @@ The file describes a past release, so correcting a lab does not change it.
 
 import hashlib
 import json
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from course_utils.updating.bases import Base
-from course_utils.updating.lab_files import Files, notebooks_in
-from course_utils.updating.notebooks import Notebook, is_readable
+from course_utils.updating.lab_files import Files, cells_in
+from course_utils.updating.notebooks import Notebook
 
 
 @cache
@@ -33,7 +32,7 @@ def first_name(folder_name: str, mine: Files) -> str | None:
     for name, lab in first_labs().items():
         if name == folder_name and lab["notebook"] in mine:
             return name
-    my_lines = _lines([mine])
+    my_lines = _lines(mine)
     for name, lab in first_labs().items():
         digests = {digest for *_, lines in lab["cells"] for digest in lines.split()}
         if 2 * len(digests & my_lines.keys()) > len(digests):
@@ -43,7 +42,7 @@ def first_name(folder_name: str, mine: Files) -> str | None:
 
 def first_base(name: str, mine: Files, shipped: Files) -> Base:
     lab = first_labs()[name]
-    known = _lines([mine, shipped])
+    known = _lines(mine) | _lines(shipped)
     cells = {
         cell_id: {
             "cell_type": kind,
@@ -55,12 +54,7 @@ def first_base(name: str, mine: Files, shipped: Files) -> Base:
     return Base(name, {lab["notebook"]: Notebook(cells, {}).written()})
 
 
-def _lines(versions: Iterable[Files]) -> dict[str, str]:
+def _lines(files: Files) -> dict[str, str]:
     """Every line of every cell, by its digest."""
-    notebooks = (files[name] for files in versions for name in notebooks_in(files))
-    return {
-        line_digest(line): line
-        for content in filter(is_readable, notebooks)
-        for cell in Notebook.read(content).cells.values()
-        for line in cell["source"].split("\n")
-    }
+    lines = (line for cell in cells_in(files) for line in cell["source"].split("\n"))
+    return {line_digest(line): line for line in lines}

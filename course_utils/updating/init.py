@@ -24,7 +24,7 @@ def init_course(directory: Path, wanted: Sequence[str] = (), old: Path | None = 
     if old and not (old / CONFIG_FILE).is_file():
         raise CourseError(f"{old} is not a course folder: it has no {CONFIG_FILE}.")
     model = Course(old or template())
-    names = sorted({name for lab in wanted for name in model.lab_names(lab)}) or model.lab_names()
+    names = model.labs_named(wanted) or model.lab_names()
 
     # Put together elsewhere, so that a refusal leaves nothing behind.
     with tempfile.TemporaryDirectory() as folder:
@@ -70,10 +70,9 @@ def _finish_shipped_labs(shipped: Course, course: Course, names: list[str]) -> N
     """They come already built, and with what `course update` needs in order to follow them."""
     for name in names:
         write_base(course.source / name, Base(name, read_lab(shipped.source / name)))
-        if (shipped.release / name).is_dir():
-            _copy(shipped.release / name, course.release / name)
-    if (shipped.release / DIGESTS).is_dir():
-        _copy(shipped.release / DIGESTS, course.release / DIGESTS)
+        for part in (name, f"{DIGESTS}/{name}"):
+            if (shipped.release / part).exists():
+                _copy(shipped.release / part, course.release / part)
     update_glossary(course.source, shipped.source, Backup(course.root))
     record_offered(course.root, shipped.lab_names())
 

@@ -1,11 +1,12 @@
 """A lab as a set of files: reading one, merging three versions, and comparing two."""
 
 import difflib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from course_utils.files import digest
 from course_utils.updating.merging import Side, merge_text
-from course_utils.updating.notebooks import Notebook, described, is_readable, merge_notebook
+from course_utils.updating.notebooks import Json, Notebook, described, is_readable, merge_notebook
 
 # Contents, by path within the lab's folder.
 Files = dict[str, bytes]
@@ -33,6 +34,13 @@ class Difference:
 
 def notebooks_in(files: Files) -> list[str]:
     return [name for name in files if name.endswith(".ipynb") and "/" not in name]
+
+
+def cells_in(files: Files) -> Iterator[Json]:
+    """Every cell of the notebooks that can be read."""
+    for name in notebooks_in(files):
+        if is_readable(files[name]):
+            yield from Notebook.read(files[name]).cells.values()
 
 
 def merge_files(base: Files, mine: Files, shipped: Files, keep: Side) -> Files:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from course_utils.files import digest
+from course_utils.notebooks.cells import as_saved
 from course_utils.updating.merging import Side, choose, merge_order, merge_text
 
 Json = dict[str, Any]
@@ -43,7 +44,6 @@ class Notebook:
         return cls(named, rest)
 
     def written(self) -> bytes:
-        """The file, laid out as Jupyter saves one."""
         cells: list[Json] = []
         for cell_id, cell in self.cells.items():
             stored = cell | {"id": cell_id, "source": cell["source"].splitlines(keepends=True)}
@@ -55,8 +55,7 @@ class Notebook:
         # Cells have had ids since nbformat 4.5.
         minor = max(5, self.rest.get("nbformat_minor", 0))
         notebook = self.rest | {"cells": cells, "nbformat_minor": minor}
-        text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
-        return f"{text}\n".encode(errors="replace")
+        return as_saved(notebook).encode(errors="replace")
 
 
 def is_readable(content: bytes) -> bool:
@@ -140,7 +139,10 @@ def _tidied(cell: Json) -> Json:
 
 
 def _recognised(cells: list[Json], known: dict[str, Json]) -> dict[int, str]:
-    """The id in `known` of the cell at each position, going by the surest signs first."""
+    """The id in `known` of the cell at each position, going by the surest signs first.
+
+    `notebooks.matching` will not do: it leaves twin cells unmatched, and gives copies one slot.
+    """
     unclaimed = {cell_id: cell | {"id": cell_id} for cell_id, cell in known.items()}
     ids: dict[int, str] = {}
     for same in (_same_id, _same_grade_id, _same_text, _similar_text):

@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-from course_utils.course.folder import Course
+from course_utils.course.folder import Course, lab_folders
 from course_utils.files import PRIVATE, read_files
 from course_utils.updating.bases import Base, read_base
 from course_utils.updating.first_release import first_base, first_name
 from course_utils.updating.lab_files import Files
 from course_utils.updating.labs import read_lab
-
-
-def lab_folders(source: Path) -> list[Path]:
-    return sorted({path.parent for path in source.glob("[!.]*/*.ipynb")})
 
 
 def shipped_labs(template: Path) -> dict[str, Files]:
@@ -25,8 +21,11 @@ def origins(course: Course, shipped: dict[str, Files]) -> dict[str, Base]:
     """
     bases = {}
     for folder in lab_folders(course.source):
-        base = read_base(folder) or _first_base(course, folder, shipped)
-        base = base or _empty_base(folder, shipped)
+        base = (
+            read_base(folder)
+            or _first_base(course, folder, shipped)
+            or _empty_base(folder, shipped)
+        )
         if base and base.shipped_name in shipped:
             bases[folder.name] = base
     not_renamed = {name for name, base in bases.items() if name == base.shipped_name}

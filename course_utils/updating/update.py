@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.folder import Course, CourseError, lab_folders
 from course_utils.files import read_files, write_whole
 from course_utils.gradebook.database import open_gradebook
 from course_utils.updating.backups import Backup
@@ -17,7 +17,7 @@ from course_utils.updating.lab_files import Files, differences
 from course_utils.updating.labs import LabState, LabUpdate, read_lab, update_lab, write_files
 from course_utils.updating.merging import Side
 from course_utils.updating.new_questions import without_new_points
-from course_utils.updating.origins import lab_folders, origins, shipped_labs
+from course_utils.updating.origins import origins, shipped_labs
 from course_utils.updating.settings import update_settings
 
 CHANGES_FILE = "changes.diff"
@@ -96,8 +96,9 @@ def _merge_labs(
     keep: Side | None,
     update: Update,
 ) -> None:
-    offered = set(first_labs()) if course.is_outdated else set()
-    offered |= read_offered(course.root) or set()
+    offered = read_offered(course.root)
+    if course.is_outdated:
+        offered |= first_labs().keys()
     takes_new_labs = bool(offered)
     present = {base.shipped_name for base in followed.values()}
     new = shipped.keys() - offered - present if takes_new_labs else set()
@@ -118,7 +119,8 @@ def _merge_labs(
 
     if takes_new_labs:
         unsettled = {lab.name for lab in update.labs_that_are(LabState.CONFLICT)}
-        record_offered(course.root, offered | present | (shipped.keys() & names) - unsettled)
+        taken = (shipped.keys() & names) - unsettled
+        record_offered(course.root, offered | present | taken)
 
 
 def _declare_borrowed_exercises(course: Course, shipped: dict[str, Files], update: Update) -> None:
