@@ -67,6 +67,7 @@ def current_labs(
 def _verified(course: Course, names: list[str], unverified: bool, afresh: bool) -> list[Built]:
     built = []
     with open_sandbox(course, trusted=True) as sandbox:
+        # Imported here, so that the sandbox starts meanwhile.
         from course_utils.building.verifying import Rehearsal, faults
         from course_utils.grading.assessing import Assessor
 

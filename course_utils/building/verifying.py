@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from typing import Any
 
 from course_utils.building.leaks import leaks, withheld_rows
 from course_utils.course.folder import Course
@@ -78,26 +79,30 @@ class Rehearsal:
 
 
 def _rejected_right_answers(course: Course, lab: Lab) -> list[str]:
-    rejected = []
-    functions = {item.function for item in lab.items}
     with inside(course.source / lab.name):
         try:
             answers = right_answers()
         except Exception as error:
             return [f"{PRIVATE}/right_answers.py failed: {type(error).__name__}: {error}"]
-        for name, answer in answers.items():
-            function = name.partition("__")[0]
-            for keys in (lab.practice, lab.hidden) if function in functions else ():
-                key = Key.from_json(keys[function])
-                verdict = key.verdict(key.run(answer))
-                if verdict.status is not Status.RIGHT:
-                    why = verdict.message.rstrip(".")
-                    rejected.append(f"{name} in {PRIVATE}/right_answers.py does not pass: {why}")
-    return rejected
+        functions = [item.function for item in lab.items if item.function]
+        keys = [
+            Key.from_json(side[name]) for name in functions for side in (lab.practice, lab.hidden)
+        ]
+        return [fault for key in keys for fault in _rejected_by(key, answers)]
+
+
+def _rejected_by(key: Key, answers: dict[str, Any]) -> Iterator[str]:
+    for name, answer in answers.items():
+        if name.partition("__")[0] == key.name:
+            verdict = key.verdict(key.run(answer))
+            if verdict.status is not Status.RIGHT:
+                why = verdict.message.rstrip(".")
+                yield f"{name} in {PRIVATE}/right_answers.py does not pass: {why}"
 
 
 def _unsound_investigations(course: Course, lab: Lab) -> Iterator[str]:
-    for key in (AnswerKey.from_json(lab.hidden[i.variable]) for i in lab.items if i.variable):
+    for name in (item.variable for item in lab.items if item.variable):
+        key = AnswerKey.from_json(lab.hidden[name])
         if investigation := Solver(key, course.source / lab.name).investigation:
             try:
                 investigation.rehearse(key, REHEARSED_STUDENTS)

@@ -40,7 +40,7 @@ class Target(NamedTuple):
 
 
 Inputs = tuple[Any, ...]
-Generator = Callable[[np.random.Generator], Inputs]
+Generate = Callable[[np.random.Generator], Inputs]
 
 
 class Then(tuple[Any, ...]):
@@ -63,13 +63,13 @@ class Exercise(Declaration):
     """
 
     reference: Callable[..., Any]
-    cases: Mapping[str, Generator]
+    cases: Mapping[str, Generate]
     example: Inputs | None = None
     hints: Sequence[str] = ()
     draws: int = 3
     rule: str | Standards = "equal"
     tolerance: float = 1e-6
-    practice_cases: Mapping[str, Generator] | None = None
+    practice_cases: Mapping[str, Generate] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.rule, Standards):
@@ -114,7 +114,7 @@ class Exercise(Declaration):
         return _first_sound(draw)
 
     def _draw(
-        self, cases: Mapping[str, Generator], seed: str, times: int
+        self, cases: Mapping[str, Generate], seed: str, times: int
     ) -> list[tuple[str, Inputs]]:
         return [
             (group, generate(_seeded(f"{self.name} {group} {number} {seed}")))
@@ -134,25 +134,29 @@ class Exercise(Declaration):
         )
 
     def _case(self, group: str, drawn: Inputs) -> Case:
-        inputs = [encode(value) for value in (drawn.inputs if isinstance(drawn, Target) else drawn)]
+        inputs = list(map(encode, drawn.inputs if isinstance(drawn, Target) else drawn))
         require_data(["list", *inputs], f"an input of {self.name}")
         if isinstance(drawn, Target):
             expected = encode(drawn.expected)
-        elif "failure" in (outcome := call(self.reference, inputs)):
-            kind, message, *_ = outcome["failure"]
-            cause = message.strip().partition("\n")[0]
-            raise Unsound(f"the reference {self.name} fails on {group!r}: {kind}: {cause}")
         else:
-            expected = outcome["value"]
+            expected = self._expected(group, inputs)
         require_data(expected, f"the result of {self.name}", BY_PREDICTIONS)
         if ["axes"] in inputs:
             require_readable(decode(expected), self.name)
-        mistakes = {name: _run(mistake, inputs) for name, mistake in self.mistakes.items()}
+        mistakes = {name: _outcome(mistake, inputs) for name, mistake in self.mistakes.items()}
         # Rounding error grows with the inputs, even where the right answer is zero.
         floor = 1e-12 * max(1, _largest(inputs))
         if isinstance(drawn, Then):
             floor += MODEL_TOLERANCE * _size_of_predictions(decode(expected))
         return Case(group, inputs, expected, mistakes, floor)
+
+    def _expected(self, group: str, inputs: list[Json]) -> Json:
+        outcome = call(self.reference, inputs)
+        if "failure" in outcome:
+            failure = Failure(*outcome["failure"])
+            cause = failure.message.strip().partition("\n")[0]
+            raise Unsound(f"the reference {self.name} fails on {group!r}: {failure.kind}: {cause}")
+        return outcome["value"]
 
 
 def _seeded(text: str) -> np.random.Generator:
@@ -168,7 +172,7 @@ def _first_sound(draw: Callable[[int], Key]) -> Key:
     return draw(ATTEMPTS - 1)
 
 
-def _run(mistake: Mistake, inputs: list[Json]) -> Json:
+def _outcome(mistake: Mistake, inputs: list[Json]) -> Json:
     outcome = call(mistake.function, inputs)
     # Students get these outcomes, so a failure drops the line of code.
     if "failure" in outcome:

@@ -18,7 +18,7 @@ from course_utils.lab.samples import seed_in
 
 
 @dataclass
-class StandIn:
+class Placeholder:
     """Takes the place of a student's answer when the grader reads a hidden test."""
 
     declaration: Declaration | None = None
@@ -39,7 +39,7 @@ def grade(answer: Any, against: Callable[..., Any] | Declaration) -> None:
         )
     namespace = sys._getframe(1).f_globals
     value = namespace[answer] if isinstance(answer, str) else answer
-    if isinstance(value, StandIn):
+    if isinstance(value, Placeholder):
         value.declaration = declaration
         return
     if isinstance(declaration, VariableQuestion):
@@ -54,10 +54,10 @@ def grade(answer: Any, against: Callable[..., Any] | Declaration) -> None:
 
 def read_test(source: str, name: str) -> Declaration:
     """Run a hidden test's code by itself, inside its lab, to learn what it judges `name` by."""
-    stand_in = StandIn()
-    exec(source, {name: stand_in, "check": lambda answer: None})
-    assert stand_in.declaration is not None
-    return stand_in.declaration
+    placeholder = Placeholder()
+    exec(source, {name: placeholder, "check": lambda answer: None})
+    assert placeholder.declaration is not None
+    return placeholder.declaration
 
 
 class Solver:
@@ -91,7 +91,8 @@ def solved_key(key: AnswerKey, lab: Path, seed: str, reading: Reading) -> Answer
 
 
 def _declared_for(reference: Callable[..., Any]) -> Exercise:
-    found = {id(e): e for e in declared().values() if e.reference is reference}
+    # By identity, since one declaration may have two names.
+    found = {id(each): each for each in declared().values() if each.reference is reference}
     if len(found) != 1:
         raise LookupError(
             f"private/exercises.py must declare one Exercise with this {reference.__name__} "

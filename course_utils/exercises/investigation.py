@@ -102,7 +102,8 @@ class Investigation(VariableQuestion):
         table = self.population(np.random.RandomState(seed))
         if not isinstance(table, pd.DataFrame) or len(table) < 2 * self.rows:
             raise Unsound(f"a population must be a DataFrame of at least {2 * self.rows} rows")
-        require_data(encoded := encode(table.reset_index(drop=True)), "a population")
+        encoded = encode(table.reset_index(drop=True))
+        require_data(encoded, "a population")
         return encoded
 
 

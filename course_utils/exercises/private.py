@@ -38,9 +38,13 @@ def importing(lab: Path) -> Iterator[None]:
         sys.path.remove(str(folder))
         sys.dont_write_bytecode = wrote_bytecode
         for name in set(sys.modules) - loaded_before:
-            file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-            if name.partition(".")[0] == PRIVATE or Path(file).is_relative_to(folder):
+            if name.partition(".")[0] == PRIVATE or Path(file_of(name)).is_relative_to(folder):
                 del sys.modules[name]
+
+
+def file_of(module: str) -> str:
+    """Read from its dict, since asking a lazy module for an attribute would load it."""
+    return getattr(sys.modules[module], "__dict__", {}).get("__file__") or ""
 
 
 def declared() -> dict[str, Exercise]:

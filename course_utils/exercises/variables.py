@@ -64,7 +64,8 @@ class Value(VariableQuestion):
 
     def key(self, name: str) -> AnswerKey:
         right = [{WHOLE: encode_answer(way())} for way in (self.reference, *self.other_ways)]
-        require_data(value := right[0][WHOLE], f"the value of {name}")
+        value = right[0][WHOLE]
+        require_data(value, f"the value of {name}")
         if repr(value) != repr(encode_answer(self.reference())):
             raise Unsound(f"{name} is different each time; give it a seed, or return a Between")
         if isinstance(value, float) and 0 < abs(value) < ROUNDING_ERROR:
@@ -75,7 +76,7 @@ class Value(VariableQuestion):
         mistakes = {
             title: {WHOLE: encode_answer(m.function())} for title, m in self.mistakes.items()
         }
-        parts = {WHOLE: Part.shaped_like(decode(right[0][WHOLE]), [])}
+        parts = {WHOLE: Part.shaped_like(decode(value), [])}
         solution = Solution(right, mistakes)
         precision = Precision(self.tolerance, digits=3)
         key = AnswerKey(name, parts, precision, list(self.hints), self.advice, solution)
@@ -95,7 +96,6 @@ class Choice(VariableQuestion):
     missed: Mapping[str, str] = field(default_factory=dict)
 
     def key(self, name: str) -> AnswerKey:
-        is_single = isinstance(self.right, str)
         right = {self.right} if isinstance(self.right, str) else set(self.right)
         if both := right & set(self.wrong):
             raise Unsound(f"the option {min(both)} of {name} is both right and wrong")
@@ -103,8 +103,9 @@ class Choice(VariableQuestion):
         options = sorted(right | set(self.wrong))
         if len(options) < 2:
             raise Unsound(f"{name} needs at least two options")
-        options = LETTERS if {option.upper() for option in options} <= set(LETTERS) else options
-        answer = self.right if is_single else frozenset(right)
+        if all(option.upper() in LETTERS for option in options):
+            options = LETTERS
+        answer = self.right if isinstance(self.right, str) else frozenset(right)
         parts = {WHOLE: Part.shaped_like(answer, options)}
         solution = Solution([{WHOLE: encode(answer)}])
         advice = {**self.wrong, **self.missed}

@@ -6,9 +6,10 @@ from typing import Any, Self
 from course_utils import Status
 from course_utils.lab.diagnosis import Diagnosis
 from course_utils.lab.diagnosis.results import RELATIONS, from_values
-from course_utils.lab.keys import Verdict, show
+from course_utils.lab.keys import Verdict
 from course_utils.lab.parts import Form, Malformed, Part, Precision
 from course_utils.lab.samples import Populations
+from course_utils.lab.showing import show
 from course_utils.lab.values import Json, Opaque, decode
 
 # The name of the only part of a value or a choice.
@@ -54,10 +55,9 @@ class AnswerKey:
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
-        parts = {n: Part(**p | {"form": Form(p["form"])}) for n, p in data["parts"].items()}
         solution, populations = data["solution"], data["populations"]
         records = {
-            "parts": parts,
+            "parts": {name: Part.from_json(part) for name, part in data["parts"].items()},
             "precision": Precision(**data["precision"]),
             "solution": solution and Solution(**solution),
             "populations": populations and Populations(**populations),
@@ -136,6 +136,7 @@ class AnswerKey:
         if self.parts[WHOLE].form in (Form.TRUTH, Form.TEXT, Form.SET):
             return None
         slip = from_values([expected], [given]) or ""
+        # Only the relations are fixed sentences. The others may cite the answer.
         return slip if quote or slip.endswith(tuple(RELATIONS)) else None
 
     def _misjudged_option(self, part: Part, given: Any, solution: Solution) -> str:

@@ -4,13 +4,12 @@ import io
 from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from course_utils.lab.calls import Failure, Outcome, call, describe
-from course_utils.lab.drawings import BlankAxes
-from course_utils.lab.keys import Case, Key
+from course_utils.lab.keys import Key
 from course_utils.lab.patience import CPU_SECONDS, Endless, within_time
-from course_utils.lab.values import decode
 
 MOST_PRINTED = 1500
 TOO_LONG = f"It was still running after {CPU_SECONDS} seconds on one small input, so it was stopped"
@@ -48,18 +47,13 @@ class Attempt:
             outcomes += [stopped] * (len(key.cases) - len(outcomes))
         return cls(key, outcomes, [printout.getvalue() for printout in printouts], figures)
 
-    @property
+    @cached_property
     def shown(self) -> int:
         """The position of the case that the card is about: the first to fail, if any does."""
         results = enumerate(zip(self.key.cases, self.outcomes, strict=True))
         return next((position for position, result in results if self.key.problem(*result)), 0)
 
-    @property
-    def case(self) -> Case:
-        return self.key.cases[self.shown]
-
     def inputs(self) -> Any:
         """That case's data, by the names of the parameters."""
-        values = zip(self.key.parameters, map(decode, self.case.inputs), strict=False)
-        data = {name: value for name, value in values if not isinstance(value, BlankAxes)}
+        data = self.key.data_inputs(self.key.cases[self.shown])
         return namedtuple("Inputs", data, rename=True)(*data.values())

@@ -1,4 +1,4 @@
-"""The bars, histograms and error bars on a plot: reading them, and comparing them."""
+"""Reading the bars, histograms and error bars on a plot."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -54,38 +54,6 @@ def as_error_bars(ax: Axes, lines: list[Any]) -> list[Bar]:
 
 def has_shading(ax: Axes) -> bool:
     return not all(map(_is_stepped, _outlines(ax)))
-
-
-def bars_difference(expected: list[Bar], actual: list[Bar]) -> str | None:
-    """Bars may have any width and their categories any order, but a histogram's bins are fixed."""
-    edges = sorted((bar.low, bar.high) for bar in expected)
-    touch = all(np.isclose(left[1], right[0]) for left, right in pairwise(edges))
-    is_histogram = len(edges) > 1 and touch
-    wanted, drawn = ([bar for bar in bars if bar.start != bar.end] for bars in (expected, actual))
-    if not wanted:
-        return "No bar should have any height." if drawn else None
-    if not drawn:
-        return "No histogram was drawn." if is_histogram else "No bars were drawn."
-    if drawn[0].is_upright != wanted[0].is_upright:
-        return f"The bars should {'stand upright' if wanted[0].is_upright else 'lie level'}."
-    places = {bar.place for bar in drawn}
-    if is_histogram and not places <= {bar.place for bar in expected}:
-        return "The histogram's bins are not the expected ones."
-    if not is_histogram and (missing := sorted({bar.place for bar in wanted} - places)):
-        return f"There is no bar for {missing[0]}."
-    if not is_histogram and len(drawn) != len(wanted):
-        return f"It drew {len(drawn)} bars where {len(wanted)} were expected."
-    if not (are_among(wanted, drawn) and are_among(drawn, wanted)):
-        return "The bars do not have the expected heights."
-    return None
-
-
-def are_among(wanted: list[Bar], drawn: list[Bar]) -> bool:
-    def is_same(one: Bar, other: Bar) -> bool:
-        ends = (one.start, one.end), (other.start, other.end)
-        return one[:2] == other[:2] and bool(np.allclose(*ends, rtol=1e-6, atol=1e-12))
-
-    return all(any(is_same(bar, other) for other in drawn) for bar in wanted)
 
 
 def _bar(ax: Axes, is_upright: bool, along: Any, length: Any) -> Bar:

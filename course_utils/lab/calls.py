@@ -164,7 +164,8 @@ def _draw(function: Callable[..., object], arguments: list[Any], kept: list[Any]
         has_guessed = guess_axes.called and not choose_axes.called
         if has_guessed or show.called or any(ax not in panels for ax in drawn):
             outcome["strayed"] = True
-        kept.extend(ax.figure for ax in drawn[:1])
+        if drawn:
+            kept.append(drawn[0].figure)
         return outcome
     finally:
         for number in set(plt.get_fignums()) - earlier:
@@ -187,14 +188,14 @@ def as_picture(figure: Any) -> str:
     return ""
 
 
+def _is_library(filename: str) -> bool:
+    return filename.startswith(LIBRARIES) or filename.endswith(".pyx")
+
+
 def describe(error: BaseException) -> list[str]:
     """The fields of a Failure."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [
-        frame
-        for frame in frames
-        if frame.line and not frame.filename.startswith(LIBRARIES) and frame.filename[-4:] != ".pyx"
-    ]
+    own = [frame for frame in frames if frame.line and not _is_library(frame.filename)]
     function, line = (own[-1].name, own[-1].line or "") if own else ("", "")
     if isinstance(error, SyntaxError) and error.text:
         return [type(error).__name__, f"{error.msg} (line {error.lineno})", "", error.text.strip()]

@@ -3,16 +3,25 @@
 import html
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+
+class Tone(StrEnum):
+    GOOD = "good"
+    BAD = "bad"
+    WAITING = "waiting"
+    HELP = "help"
+
+
 # The symbol and the title carry the meaning. Colour only repeats it.
-TONES = {
-    "good": ("✓", "#009e73"),
-    "bad": ("✗", "#d55e00"),
-    "waiting": ("○", "#8a8a8a"),
-    "help": ("?", "#3b9ad9"),
+LOOKS = {
+    Tone.GOOD: ("✓", "#009e73"),
+    Tone.BAD: ("✗", "#d55e00"),
+    Tone.WAITING: ("○", "#8a8a8a"),
+    Tone.HELP: ("?", "#3b9ad9"),
 }
 
 
@@ -23,7 +32,7 @@ class Card:
     `picture` is a PNG in base 64.
     """
 
-    tone: str
+    tone: Tone
     title: str
     body: str = ""
     details: str = ""
@@ -31,12 +40,12 @@ class Card:
     footer: str = ""
 
     def __repr__(self) -> str:
-        symbol, _ = TONES[self.tone]
+        symbol, _ = LOOKS[self.tone]
         parts = [f"{symbol} {self.title}", self.body, self.details, self.footer]
         return "\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
-        symbol, colour = TONES[self.tone]
+        symbol, colour = LOOKS[self.tone]
         parts = [f"<strong>{symbol} {_inline(self.title)}</strong>"]
         if self.body:
             parts.append(f'<div style="margin-top:.25em">{_inline(self.body)}</div>')

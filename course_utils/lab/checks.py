@@ -12,21 +12,21 @@ from course_utils.lab import folder, notebook
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.attempts import Attempt
 from course_utils.lab.calls import as_picture
-from course_utils.lab.cards import Card
+from course_utils.lab.cards import Card, Tone
 from course_utils.lab.diagnosis import diagnose
 from course_utils.lab.keys import Key, Verdict
 from course_utils.lab.outdated import warn_if_outdated
 from course_utils.lab.variables import judge_variable
 
-Exercise = Callable[..., object] | str
+FunctionOrName = Callable[..., object] | str
 
 HEADLINES = {
-    Status.RIGHT: ("good", "is right"),
-    Status.NOT_STARTED: ("waiting", "is not started"),
-    Status.MISTAKE: ("bad", "has a common mistake"),
-    Status.WRONG: ("bad", "is not right yet"),
-    Status.ERROR: ("bad", "stopped with an error"),
-    Status.UNMARKED: ("good", "has the right form"),
+    Status.RIGHT: (Tone.GOOD, "is right"),
+    Status.NOT_STARTED: (Tone.WAITING, "is not started"),
+    Status.MISTAKE: (Tone.BAD, "has a common mistake"),
+    Status.WRONG: (Tone.BAD, "is not right yet"),
+    Status.ERROR: (Tone.BAD, "stopped with an error"),
+    Status.UNMARKED: (Tone.GOOD, "has the right form"),
 }
 DONE = (Status.RIGHT, Status.UNMARKED)
 STRAYED = (
@@ -54,21 +54,21 @@ class Checked:
         return self.attempt is not None and self.attempt.outcomes[0].has_strayed
 
 
-def check(function: Exercise) -> None:
+def check(function: FunctionOrName) -> None:
     """Say what is right or wrong with a function, or with the answer that a name holds."""
     warn_if_outdated()
     namespace = sys._getframe(1).f_globals
     try:
         card = _card(_checked(function, namespace), namespace)
     except folder.MissingChecks as problem:
-        card = Card("bad", "Cannot check", str(problem))
+        card = _cannot_check(problem)
     card.show()
     # nbgrader's Validate sees only exceptions. Anywhere else one would just stop Run All.
-    if card.tone != "good" and os.environ.get("NBGRADER_VALIDATING"):
+    if card.tone is not Tone.GOOD and os.environ.get("NBGRADER_VALIDATING"):
         raise AssertionError(repr(card))
 
 
-def failing_input(function: Exercise) -> Any:
+def failing_input(function: FunctionOrName) -> Any:
     """The input that `check` shows, as a tuple whose parts have the parameters' names."""
     checked = _checked(function, sys._getframe(1).f_globals)
     if checked.attempt is None:
@@ -76,22 +76,22 @@ def failing_input(function: Exercise) -> Any:
     return checked.attempt.inputs()
 
 
-def ready(*functions: Exercise) -> bool:
+def ready(*functions: FunctionOrName) -> bool:
     """Whether this cell can run. If not, say what it is waiting for."""
     cell = sys._getframe(1)
     try:
         needed = [_checked(function, cell.f_globals) for function in functions]
     except folder.MissingChecks as problem:
-        Card("bad", "Cannot check", str(problem)).show()
+        _cannot_check(problem).show()
         return False
     if waiting := [each for each in needed if not each.is_done]:
-        Card("waiting", f"Finish {_names(waiting)} first, then run this cell again.").show()
+        Card(Tone.WAITING, f"Finish {_names(waiting)} first, then run this cell again.").show()
     elif need := notebook.unmet_need(cell.f_code, cell.f_globals):
         advice = "This cell needs `{}`, which is made by the cell above that was waiting for {}."
-        Card("waiting", "Run an earlier cell first, then this one.", advice.format(*need)).show()
+        Card(Tone.WAITING, "Run an earlier cell first, then this one.", advice.format(*need)).show()
     else:
         if strays := [each for each in needed if each.has_strayed]:
-            Card("help", f"{_names(strays)} may leave this figure incomplete", STRAYED).show()
+            Card(Tone.HELP, f"{_names(strays)} may leave this figure incomplete", STRAYED).show()
         return True
     notebook.note_waiting(cell.f_code, _names(needed))
     return False
@@ -104,7 +104,7 @@ def check_all() -> None:
     try:
         everything = [_checked(key.name, namespace) for key in folder.keys().values()]
     except folder.MissingChecks as problem:
-        Card("bad", "Cannot check", str(problem)).show()
+        _cannot_check(problem).show()
         return
     core = [each for each in everything if each.key.is_core]
     further = [each for each in everything if not each.key.is_core]
@@ -120,7 +120,7 @@ def check_all() -> None:
         advice.append("Finish any written answers, then save the notebook.")
     width = max(len(each.key.name) for each in everything)
     Card(
-        "waiting" if left or other_tests else "good",
+        Tone.WAITING if left or other_tests else Tone.GOOD,
         _tally(core, "core exercises" if further else "exercises")
         + (" among those that use `check`" if other_tests else ""),
         " ".join(advice),
@@ -133,7 +133,11 @@ def verdict_card(name: str, verdict: Verdict) -> Card:
     return Card(tone, f"`{name}` {headline}", verdict.message, verdict.details)
 
 
-def _checked(exercise: Exercise, namespace: dict[str, Any]) -> Checked:
+def _cannot_check(problem: folder.MissingChecks) -> Card:
+    return Card(Tone.BAD, "Cannot check", str(problem))
+
+
+def _checked(exercise: FunctionOrName, namespace: dict[str, Any]) -> Checked:
     key = folder.key_for(exercise, namespace)
     if isinstance(key, AnswerKey):
         return Checked(key, None, judge_variable(key, namespace))
@@ -157,7 +161,7 @@ def _card(checked: Checked, namespace: dict[str, Any]) -> Card:
         return verdict_card(name, verdict)
     if earlier := _fix_first(checked, namespace):
         advice = f"It calls `{earlier}`, which is not right yet. Fix `{earlier}` first."
-        return Card("waiting", f"`{name}` is waiting for `{earlier}`", advice)
+        return Card(Tone.WAITING, f"`{name}` is waiting for `{earlier}`", advice)
     if checked.is_done and checked.has_strayed:
         verdict = replace(verdict, message=STRAYED)
     elif not checked.is_done and (found := diagnose(attempt.key, attempt.outcomes, checked.answer)):
@@ -166,10 +170,10 @@ def _card(checked: Checked, namespace: dict[str, Any]) -> Card:
     card = verdict_card(name, verdict)
     if printed := attempt.printouts[attempt.shown].rstrip():
         card = replace(card, details=f"{card.details}\n\nIt printed:\n{printed}".lstrip("\n"))
-    if card.tone != "bad":
+    if card.tone is not Tone.BAD:
         return card
-    for figure in attempt.figures[attempt.shown]:
-        card = replace(card, picture=as_picture(figure))
+    if figures := attempt.figures[attempt.shown]:
+        card = replace(card, picture=as_picture(figures[0]))
     footer = (
         "To try this input yourself: `from course_utils.lab import failing_input`, "
         f"then `case = failing_input({name})`."
@@ -200,7 +204,7 @@ def _headline(checked: Checked, namespace: dict[str, Any]) -> str:
         return f"is waiting for {earlier}"
     tone, headline = HEADLINES[checked.verdict.status]
     # Only `check` looks for the cause, so this cannot say which sort of fault it is.
-    return HEADLINES[Status.WRONG][1] if tone == "bad" else headline
+    return HEADLINES[Status.WRONG][1] if tone is Tone.BAD else headline
 
 
 def _tally(exercises: list[Checked], noun: str) -> str:

@@ -22,6 +22,8 @@ Labelled: TypeAlias = dict[Any, Any] | pd.Series
 SEQUENCES = (list, tuple, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 # Python rounds times to this and pandas cuts them short, so their averages differ by as much.
 TICK = pd.Timedelta(microseconds=1)
+# An answer can be any mixture of types, and these are how the wrong ones defeat a comparison.
+MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 KINDS: dict[str, Any] = {
     "None": type(None),
     "text": str,
@@ -131,9 +133,8 @@ def _number_difference(
             "The result holds NaN (not a number). Look for 0 / 0, a log of a negative, or row "
             "labels that do not line up."
         )
-    if actual.any() and any(
-        np.array_equal(actual, expected.round(places)) for places in range(1, 7)
-    ):
+    roundings = (expected.round(places) for places in range(1, 7))
+    if actual.any() and any(np.array_equal(actual, rounded) for rounded in roundings):
         return "The result is rounded. Return every digit, and round only when you print."
     if expected.ndim == 0:
         return "The value is not the expected one."

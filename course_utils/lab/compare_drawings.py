@@ -1,14 +1,18 @@
 """Whether a plot shows what it should. Colours, styles, wording and extra lines are free."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from course_utils.lab.bars import are_among, bars_difference
+from course_utils.lab.bars import Bar
 from course_utils.lab.drawings import Drawing
 
 CLOSE = 1e-6
 SIDES = ("horizontal", "vertical")
+# A diagnosis can say more about these two.
+WRONG_POINTS = "The points are not in the expected places."
+WRONG_LINE = "A line is missing or in the wrong place."
 
 
 def drawings_difference(expected: list[Drawing], actual: Any) -> str | None:
@@ -29,14 +33,14 @@ def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
             return "No points were drawn. Use markers, as `scatter` does, and not a joined line."
         if _same_points(expected.points[:, ::-1], actual.points):
             return "The horizontal and vertical axes are the wrong way round."
-        return "The points are not in the expected places."
-    if expected.bars and (problem := bars_difference(expected.bars, actual.bars)):
+        return WRONG_POINTS
+    if expected.bars and (problem := _bars_difference(expected.bars, actual.bars)):
         return problem
-    if not are_among(expected.error_bars, actual.error_bars + actual.stretches):
+    if not _are_among(expected.error_bars, actual.error_bars + actual.stretches):
         return "The error bars are missing, or do not end in the expected places."
     lines = [line for line in actual.lines if _reaches(line, expected.points)]
     if not all(any(_same_line(line, drawn) for drawn in lines) for line in expected.lines):
-        return "A line is missing or in the wrong place."
+        return WRONG_LINE
     if expected.grid is not None and (problem := _heat_map_difference(expected, actual)):
         return problem
     for side, must_be_logged, is_logged in zip(SIDES, expected.logged, actual.logged, strict=True):
@@ -84,6 +88,39 @@ def _along(line: np.ndarray, points: np.ndarray) -> bool:
     steps = (points[:, axis] - start[axis]) / (end[axis] - start[axis])
     on_line = start + np.outer(steps, end - start)
     return bool(np.allclose(points, on_line, rtol=CLOSE, atol=1e-9 * np.abs(points).max()))
+
+
+def _bars_difference(expected: list[Bar], actual: list[Bar]) -> str | None:
+    """Bars may have any width and their categories any order, but a histogram's bins are fixed."""
+    edges = sorted((bar.low, bar.high) for bar in expected)
+    touch = all(np.isclose(left[1], right[0]) for left, right in pairwise(edges))
+    is_histogram = len(edges) > 1 and touch
+    wanted, drawn = ([bar for bar in bars if bar.start != bar.end] for bars in (expected, actual))
+    if not wanted:
+        return "No bar should have any height." if drawn else None
+    if not drawn:
+        return "No histogram was drawn." if is_histogram else "No bars were drawn."
+    if drawn[0].is_upright != wanted[0].is_upright:
+        return f"The bars should {'stand upright' if wanted[0].is_upright else 'lie level'}."
+    places = {bar.place for bar in drawn}
+    if is_histogram and not places <= {bar.place for bar in expected}:
+        return "The histogram's bins are not the expected ones."
+    if not is_histogram and (missing := sorted({bar.place for bar in wanted} - places)):
+        return f"There is no bar for {missing[0]}."
+    if not is_histogram and len(drawn) != len(wanted):
+        return f"It drew {len(drawn)} bars where {len(wanted)} were expected."
+    if not (_are_among(wanted, drawn) and _are_among(drawn, wanted)):
+        return "The bars do not have the expected heights."
+    return None
+
+
+def _are_among(wanted: list[Bar], drawn: list[Bar]) -> bool:
+    def is_same(one: Bar, other: Bar) -> bool:
+        ends = (one.start, one.end), (other.start, other.end)
+        is_in_place = one.is_upright == other.is_upright and one.place == other.place
+        return is_in_place and bool(np.allclose(*ends, rtol=CLOSE, atol=1e-12))
+
+    return all(any(is_same(bar, other) for other in drawn) for bar in wanted)
 
 
 def _heat_map_difference(expected: Drawing, actual: Drawing) -> str | None:

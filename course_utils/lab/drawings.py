@@ -80,7 +80,7 @@ def read_axes(ax: Axes) -> Drawing:
 
     meshes = [artist for artist in ax.collections if isinstance(artist, QuadMesh | PolyQuadMesh)]
     grid = colour_limits = tick_labels = None
-    for heat_map in [*ax.images, *meshes][:1]:
+    if heat_map := next(iter([*ax.images, *meshes]), None):
         grid = _unmasked(heat_map.get_array())
         colour_limits = heat_map.get_clim()
         tick_labels = (

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from IPython.display import Markdown, display
 
 from course_utils.lab import folder
-from course_utils.lab.cards import Card
+from course_utils.lab.cards import Card, Tone
 from course_utils.lab.keys import Key
 
 STEPS = ("a nudge", "the idea", "the outline")
@@ -20,19 +20,20 @@ def hint(function: Callable[..., object] | str) -> None:
     try:
         key = folder.key_for(function, sys._getframe(1).f_globals)
     except folder.MissingChecks as problem:
-        Card("bad", "No hint", str(problem)).show()
+        Card(Tone.BAD, "No hint", str(problem)).show()
         return
     _asked[key.name] += 1
     shown = key.hints[: _asked[key.name]]
     for step, text in zip(STEPS, shown, strict=False):
-        Card("help", f"`{key.name}`: {step}", text).show()
+        Card(Tone.HELP, f"`{key.name}`: {step}", text).show()
     if len(shown) < len(key.hints):
-        Card("waiting", "Run this again for the next hint.").show()
+        Card(Tone.WAITING, "Run this again for the next hint.").show()
     elif key.name in folder.solutions():
         name = key.name if isinstance(key, Key) else f'"{key.name}"'
-        Card("waiting", f"Still stuck? `solution({name})` shows a worked solution.").show()
+        Card(Tone.WAITING, f"Still stuck? `solution({name})` shows a worked solution.").show()
     else:
-        Card("waiting", f"There are no {'more ' if shown else ''}hints for this exercise.").show()
+        none_left = "no more hints" if shown else "no hints"
+        Card(Tone.WAITING, f"There are {none_left} for this exercise.").show()
 
 
 def solution(function: Callable[..., object] | str) -> None:
@@ -50,6 +51,6 @@ def _reveal(name: str) -> None:
     if name in solutions:
         display(Markdown(solutions[name]))
     elif solutions:
-        Card("bad", f"Nothing here is called `{name}`", f"Try: {', '.join(solutions)}.").show()
+        Card(Tone.BAD, f"Nothing here is called `{name}`", f"Try: {', '.join(solutions)}.").show()
     else:
-        Card("waiting", "Solutions and model answers are shown only in self-study.").show()
+        Card(Tone.WAITING, "Solutions and model answers are shown only in self-study.").show()

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-import pandas as pd
-
 from course_utils import Status
 from course_utils.lab.calls import Failure, Outcome, call
-from course_utils.lab.compare import Tolerance
+from course_utils.lab.compare import MISFITS, Tolerance
 from course_utils.lab.drawings import BlankAxes
-from course_utils.lab.rules import RULES, mistake_difference, read_rule
-from course_utils.lab.values import Fit, Json, Methods, Opaque, decode
+from course_utils.lab.rules import RULES, Rule, mistake_difference, read_rule
+from course_utils.lab.showing import show
+from course_utils.lab.values import Json, Methods, decode
+
+YOUR_LINE = "your line: "
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,12 @@ class Case:
         return decode(self.expected)
 
     @cached_property
+    def methods(self) -> dict[str, tuple[Any, ...]]:
+        """What is called on the result, if that is a model."""
+        last = decode(self.inputs[-1]) if self.inputs else None
+        return last.inputs if isinstance(last, Methods) else {}
+
+    @cached_property
     def mistaken(self) -> dict[str, Outcome]:
         return {name: Outcome.from_json(outcome) for name, outcome in self.mistakes.items()}
 
@@ -75,6 +81,11 @@ class Key:
     def expects_equality(self) -> bool:
         """Whether the expected values are the right answers, and not a truth to come near."""
         return read_rule(self.rule) in RULES.values()
+
+    def data_inputs(self, case: Case) -> dict[str, Any]:
+        """A fresh copy of a case's data, by the names of the parameters."""
+        inputs = zip(self.parameters, map(decode, case.inputs), strict=False)
+        return {name: value for name, value in inputs if not isinstance(value, BlankAxes | Methods)}
 
     def run(self, function: Callable[..., object]) -> list[Outcome]:
         return [Outcome.from_json(call(function, case.inputs)) for case in self.cases]
@@ -123,19 +134,18 @@ class Key:
                 return Verdict(Status.MISTAKE, hint, details, name)
         return verdict
 
-    def _compare(self, rule: Any, case: Case, expected: Any, actual: Any) -> str | None:
+    def _compare(self, rule: Rule, case: Case, expected: Any, actual: Any) -> str | None:
         try:
             return rule(expected, actual, Tolerance(self.tolerance, case.floor))
-        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
-            # An answer can be any mixture of types, and one that defeats comparison is not right.
+        except MISFITS:
             return "The result does not have the form that the docstring describes."
 
     def _acts_like(self, mistake: str, case: Case, outcome: Outcome) -> bool:
         known = case.mistaken[mistake]
+        if known.failure and outcome.failure:
+            return outcome.failure.is_like(known.failure)
         if known.failure or outcome.failure:
-            return bool(
-                known.failure and outcome.failure and outcome.failure.is_like(known.failure)
-            )
+            return False
         if self.is_plot and self.problem(case, known) != self.problem(case, outcome):
             return False
         same_value = self._compare(mistake_difference, case, known.value, outcome.value) is None
@@ -159,22 +169,18 @@ class Key:
             message = f"It calls `{failure.function}`, which is not written yet."
             return Verdict(Status.ERROR, message)
         message = f"{failure.kind}: {failure.message}"
-        line = f"your line: {failure.line}\n" if failure.line else ""
+        line = f"{YOUR_LINE}{failure.line}\n" if failure.line else ""
         return Verdict(Status.ERROR, message, (line + details).strip())
 
     def _is_stub(self, failure: Failure) -> bool:
-        methods = [name for part in self.cases[0].inputs[-1:] for name in _methods(decode(part))]
+        methods = self.cases[0].methods
         own = (self.name, "", *methods, *(["__init__"] if methods else []))
         return failure.kind == "NotImplementedError" and failure.function in own
 
     def _details(self, case: Case, outcome: Outcome) -> str:
-        inputs = zip(self.parameters, map(decode, case.inputs), strict=False)
-        rows = [
-            (name, value) for name, value in inputs if not isinstance(value, BlankAxes | Methods)
-        ]
-        for part in case.inputs[-1:]:
-            for name, values in _methods(decode(part)).items():
-                rows.append((f".{name}", values[0] if len(values) == 1 else values))
+        rows = list(self.data_inputs(case).items())
+        for name, values in case.methods.items():
+            rows.append((f".{name}", values[0] if len(values) == 1 else values))
         if not self.is_plot and not outcome.failure and self.problem(case, Outcome(outcome.value)):
             rows += [("expected", case.answer)] if self.expects_equality else []
             rows.append(("yours", outcome.value))
@@ -183,31 +189,3 @@ class Key:
             f"{name:>{width}}: " + show(value).replace("\n", "\n" + " " * (width + 2))
             for name, value in rows
         )
-
-
-def _methods(last_input: Any) -> dict[str, tuple[Any, ...]]:
-    return last_input.inputs if isinstance(last_input, Methods) else {}
-
-
-def show(value: Any) -> str:
-    match value:
-        case float():
-            text = f"{value:.8g}"
-        case np.ndarray():
-            numbers: Any = {"float_kind": "{:.6g}".format}
-            text = np.array2string(value, 72, separator=", ", threshold=24, formatter=numbers)
-        case pd.DataFrame():
-            text = value.to_string(max_rows=8, max_cols=8, float_format="{:.6g}".format)
-        case pd.Series():
-            text = value.to_string(max_rows=8, float_format="{:.6g}".format)
-        case Fit(coefficients):
-            text = f"a fitted model with coefficients\n{show(coefficients)}"
-        case Opaque(type_name):
-            text = f"an object of type {type_name}"
-        case list() | tuple() | frozenset():
-            parts = [show(part) for part in list(value)[:25]]
-            parts = sorted(parts) if isinstance(value, frozenset) else parts
-            text = "\nand\n".join(parts) if "\n" in "".join(parts) else f"[{', '.join(parts)}]"
-        case _:
-            text = repr(value)
-    return text if len(text) <= 1200 else text[:1200] + " ..."

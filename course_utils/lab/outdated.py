@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from course_utils import CHECKS_FILE
-from course_utils.lab.cards import Card
+from course_utils.lab.cards import Card, Tone
 from course_utils.lab.folder import START
 
 ADVICE = (
@@ -29,7 +29,7 @@ def warn_if_outdated() -> None:
         if stubs.keys() & saved.keys()
     ]
     if is_current and not any(is_current):
-        Card("bad", "This notebook's exercises differ from those of its checks", ADVICE).show()
+        Card(Tone.BAD, "This notebook's exercises differ from those of its checks", ADVICE).show()
 
 
 @lru_cache(maxsize=1)

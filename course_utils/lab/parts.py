@@ -16,7 +16,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from course_utils.lab.compare import Tolerance, difference
+from course_utils.lab.compare import MISFITS, Tolerance, difference
+from course_utils.lab.values import Json
 
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 COLLECTIONS = (list, tuple, frozenset, np.ndarray, pd.Series)
@@ -82,6 +83,10 @@ class Part:
     size: int = 0
 
     @classmethod
+    def from_json(cls, data: Json) -> Self:
+        return cls(Form(data["form"]), data["options"], data["size"])
+
+    @classmethod
     def shaped_like(cls, expected: Any, options: list[str]) -> Self:
         match expected:
             case bool():
@@ -109,7 +114,7 @@ class Part:
 
     def read(self, given: Any) -> Any:
         """`given` in the one type that this form is compared in. Raises Malformed."""
-        with contextlib.suppress(TypeError, ValueError, LookupError, OverflowError):
+        with contextlib.suppress(*MISFITS):
             match self.form:
                 case Form.NUMBER | Form.NUMBERS:
                     numbers = np.asarray(given, dtype=float).reshape(self.size or 1)
@@ -134,7 +139,7 @@ class Part:
 
     def is_right(self, expected: Any, given: Any, precision: Precision) -> bool:
         """`given` has been `read`."""
-        with contextlib.suppress(TypeError, ValueError, LookupError, AttributeError):
+        with contextlib.suppress(*MISFITS):
             match self.form:
                 case Form.NUMBER:
                     return precision.allows(expected, given)

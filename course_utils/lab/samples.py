@@ -39,4 +39,5 @@ def as_seed(student_id: object) -> str:
 def seed_in(namespace: dict[str, Any]) -> str:
     """The notebook's id, unless its data were drawn only with another."""
     typed = as_seed(namespace.get(ID_VARIABLE, ""))
-    return typed if (typed and typed in drawn) or not drawn else drawn[-1]
+    was_drawn_with = typed != "" and typed in drawn
+    return drawn[-1] if drawn and not was_drawn_with else typed

@@ -10,7 +10,7 @@ import pandas as pd
 from course_utils import CHECKS_FILE, Status
 from course_utils.lab import folder, samples
 from course_utils.lab.answers import BLANK, AnswerKey, Reading
-from course_utils.lab.cards import Card
+from course_utils.lab.cards import Card, Tone
 from course_utils.lab.keys import Verdict
 from course_utils.lab.values import decode, encode
 
@@ -25,7 +25,7 @@ def my_data(student_id: object) -> pd.DataFrame:
         raise folder.MissingChecks(f"`{CHECKS_FILE}` has no data to draw. Get a new copy.")
     samples.drawn.append(seed := samples.as_seed(student_id))
     if not seed:
-        Card("waiting", "These data are only a demonstration", NO_ID).show()
+        Card(Tone.WAITING, "These data are only a demonstration", NO_ID).show()
     return found[0].sample(seed)
 
 

@@ -8,7 +8,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from course_utils.reference.arrays import Array, like, numbers, same_rows, vector, vectors
+from course_utils.reference.arrays import (
+    Array,
+    categories,
+    like,
+    numbers,
+    same_rows,
+    vector,
+    vectors,
+)
 
 FORMULA = (
     "np.log(sale_price) ~ log_area + log_lot + age + baths + total_bsmt_sf + garage_cars"
@@ -18,7 +26,7 @@ FORMULA = (
 
 def market_sales(houses: pd.DataFrame, max_area: float) -> pd.DataFrame:
     """The sales whose condition is "Normal", of houses with at most `max_area` square feet."""
-    normal = _labels(houses["sale_condition"], "sale_condition") == "Normal"
+    normal = categories(houses["sale_condition"], "sale_condition") == "Normal"
     return houses[normal & (vector(houses["gr_liv_area"], "gr_liv_area") <= max_area)]
 
 
@@ -38,7 +46,8 @@ def house_features(houses: pd.DataFrame) -> pd.DataFrame:
 
 def pool_rare(labels: ArrayLike, train_labels: ArrayLike, min_count: int) -> pd.Series:
     """`labels`, with "Other" for each that `train_labels` holds fewer than `min_count` times."""
-    given, counts = _labels(labels, "labels"), _labels(train_labels, "train_labels").value_counts()
+    given = categories(labels, "labels")
+    counts = categories(train_labels, "train_labels").value_counts()
     return given.where(given.map(counts).fillna(0) >= min_count, "Other")
 
 
@@ -88,7 +97,7 @@ def ratio_study(results: pd.DataFrame) -> pd.DataFrame:
     price, low, high = (vector(results[name], name) for name in ("price", "low", "high"))
     houses = pd.DataFrame(
         {"ratio": price / sold_for, "covered": (low <= sold_for) & (sold_for <= high)},
-        index=_labels(results["neighborhood"], "neighborhood"),
+        index=categories(results["neighborhood"], "neighborhood"),
     )
     return houses.groupby(level=0).agg(
         sales=("ratio", "size"), median_ratio=("ratio", "median"), coverage=("covered", "mean")
@@ -114,7 +123,7 @@ def _predict_log_price(formula: str, train: pd.DataFrame, new: pd.DataFrame) -> 
     for name in train.columns.intersection(re.findall(r"\w+", terms)):
         if pd.api.types.is_numeric_dtype(train[name]):
             numbers(pd.concat([train[name], new[name]]), name)
-        elif unseen := set(_labels(new[name], name)) - set(_labels(train[name], name)):
+        elif unseen := set(categories(new[name], name)) - set(categories(train[name], name)):
             raise ValueError(f"no training house has the {name} {min(unseen)!r}; pool rare labels")
 
     model = smf.ols(formula, train)
@@ -130,13 +139,6 @@ def _predict_log_price(formula: str, train: pd.DataFrame, new: pd.DataFrame) -> 
 def _require_defined(values: Array, houses: pd.DataFrame) -> None:
     if len(values) < len(houses) or not np.isfinite(values).all():
         raise ValueError("the formula is undefined for some house; look for a log of zero or less")
-
-
-def _labels(values: Any, name: str) -> pd.Series:
-    labels = pd.Series(values, dtype=object)
-    if labels.isna().any():
-        raise ValueError(f"{name} has missing values; drop or fill them first")
-    return labels
 
 
 def _positive(values: ArrayLike, name: str) -> Array:

@@ -38,6 +38,14 @@ def matrix(values: ArrayLike, name: str) -> Array:
     return array.reshape(len(array), -1)
 
 
+def categories(values: Any, name: str) -> pd.Series:
+    """`values` as labels of groups. A missing one is an error."""
+    labels = pd.Series(values, dtype=object)
+    if labels.isna().any():
+        raise ValueError(f"{name} has missing values; drop or fill them first")
+    return labels
+
+
 def same_rows(**arguments: Any) -> None:
     """Refuse arguments of different lengths, or pandas objects whose rows do not line up."""
     lengths = {name: len(values) for name, values in arguments.items()}

@@ -9,16 +9,22 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 
-from course_utils.reference.arrays import Array, column_names, like, matrix, vector, vectors
+from course_utils.reference.arrays import (
+    Array,
+    categories,
+    column_names,
+    like,
+    matrix,
+    vector,
+    vectors,
+)
 from course_utils.reference.fit import residual_df, rss
 from course_utils.reference.least_squares import design_matrix, fit_ols, scaled_qr
 
 
 def dummy_code(groups: Any, baseline: str) -> pd.DataFrame:
     """A column of 0s and 1s for each group but the baseline, named after it, in sorted order."""
-    labels = pd.Series(groups)
-    if labels.isna().any():
-        raise ValueError("groups has missing values; drop or fill them first")
+    labels = categories(groups, "groups")
     if baseline not in (names := set(labels)):
         raise ValueError(f"the baseline {baseline!r} is not one of the groups")
     columns = {name: labels == name for name in sorted(names - {baseline})}

@@ -5,7 +5,7 @@ import pandas as pd
 import scipy
 from numpy.typing import ArrayLike
 
-from course_utils.reference.arrays import Array, same_rows, vector, vectors
+from course_utils.reference.arrays import Array, categories, same_rows, vector, vectors
 from course_utils.reference.inference import leverage, standard_errors
 from course_utils.reference.least_squares import fit_ols, slope
 
@@ -14,9 +14,7 @@ def group_slopes(x: ArrayLike, y: ArrayLike, groups: ArrayLike) -> pd.Series:
     """The least-squares slope of y on x within each group, labelled by the group's name."""
     same_rows(x=x, y=y, groups=groups)
     x, y = vectors(x=x, y=y)
-    labels = np.asarray(groups, dtype=object)
-    if pd.isna(labels).any():
-        raise ValueError("groups has missing values; drop or fill them first")
+    labels = categories(groups, "groups").to_numpy()
     slopes = {name: slope(x[labels == name], y[labels == name]) for name in sorted(set(labels))}
     return pd.Series(slopes)
 

@@ -112,10 +112,11 @@ def test_the_example_of_each_other_kind_is_built_and_graded(tmp_path):
             for name, exercise in declared().items()
             for mistake in exercise.mistakes.values()
         }
+    wrong["MedianModel"] = wrong.pop("median_model").replace("median_model", "MedianModel")
     pooled = kinds[-1][1].replace("medians.max()", "data['minutes'].median()")
     wrong |= {"gap": "gap = -152", "resists": "resists = 'a'", "findings": pooled}
     submit(course, "right", solved(course, LAB), "robust.ipynb", LAB)
     submit(course, "wrong", solved(course, LAB, **wrong), "robust.ipynb", LAB)
     results = grade(course, LAB)
     assert lost(results["right"]) == set()
-    assert [score.mark.status for score in results["wrong"].scores] == ["mistake"] * 5
+    assert [score.mark.status for score in results["wrong"].scores] == ["mistake"] * 6

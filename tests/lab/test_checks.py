@@ -11,7 +11,7 @@ from course_utils import lab, reference
 from course_utils.building.cache import load_lab
 from course_utils.exercises import Exercise, grade
 from course_utils.lab import check, check_all, folder, hint, hints, load, notebook, ready, solution
-from course_utils.lab.cards import Card
+from course_utils.lab.cards import Card, Tone
 from tests.support import LAB, make_course
 
 
@@ -110,7 +110,7 @@ def test_a_bad_checks_file_is_explained(tmp_path, monkeypatch, capsys, content, 
 
 
 def test_a_card_escapes_what_it_shows():
-    assert "<script" not in Card("bad", "<script>", "`<script>`", "<script>")._repr_html_()
+    assert "<script" not in Card(Tone.BAD, "<script>", "`<script>`", "<script>")._repr_html_()
 
 
 def test_grade_raises_in_an_instructor_s_notebook():

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from course_utils import Status
 from course_utils.lab.calls import Outcome
 from course_utils.lab.diagnosis import habits
@@ -49,7 +47,7 @@ def diagnose(key: Key, outcomes: list[Outcome], function: object = None) -> Diag
 
     Without the `function`, it goes by the outcomes alone.
     """
-    return next(_Examination(key, outcomes, Code.of(function)).findings(), None)
+    return next(_Examination(key, outcomes, Code.of(function)).causes(), None)
 
 
 class _Examination:
@@ -59,11 +57,12 @@ class _Examination:
         self.wrong = [(c, o) for c, o in zip(key.cases, outcomes, strict=True) if key.problem(c, o)]
         self.search = Search(key, code, self.wrong[0][0]) if code and self.wrong else None
 
-    def findings(self) -> Iterator[Diagnosis]:
+    def causes(self) -> Iterator[Diagnosis]:
         """Every cause that fits, the surest first."""
         if not self.wrong:
             return
-        failure = self.wrong[0][1].failure
+        _, outcome = self.wrong[0]
+        failure = outcome.failure
         if self.verdict.status is Status.NOT_STARTED:
             yield from self._read(habits.leftover_raise)
             return
@@ -84,7 +83,7 @@ class _Examination:
         yield from self._read(habits.return_in_loop, habits.only_the_last_turn)
         yield from self._read(habits.overwritten_method, habits.quoted_parameter)
         yield from self._read(habits.never_fitted, habits.own_randomness, habits.stale_condition)
-        is_no_data = isinstance(self.wrong[0][1].value, Opaque)
+        is_no_data = isinstance(outcome.value, Opaque)
         if is_no_data or (failure and failure.kind in PLAIN_ERRORS):
             yield from self._from_outcomes()
         yield from self._changed_input()
@@ -95,7 +94,7 @@ class _Examination:
         yield from self._from_outcomes()
         yield from self._read(habits.typed_constant)
 
-    def _read(self, *readers: Callable[[Code], habits.Found]) -> Iterator[Diagnosis]:
+    def _read(self, *readers: Callable[[Code], habits.Remarks]) -> Iterator[Diagnosis]:
         for reader in readers:
             for message, node in reader(self.code) if self.code else ():
                 yield self._at(message, node)
@@ -131,4 +130,5 @@ class _Examination:
 
 
 def _rows(inputs: list[Any]) -> int:
-    return next((len(value) for value in inputs if np.ndim(getattr(value, "shape", 0))), 1)
+    """The n of a case: the length of its first array or table."""
+    return next((len(value) for value in inputs if getattr(value, "shape", ())), 1)

@@ -23,6 +23,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
     """The fewest and likeliest come first, since a slow function gets few tries."""
     kinds: list[Callable[[Code], Iterable[Edit]]] = [
         line_edits.loops,
+        line_edits.not_repeated,
         line_edits.unpacking,
         line_edits.needless_conditions,
         expression_edits.texts,
@@ -35,6 +36,7 @@ def other_edits(code: Code) -> Iterator[Edit]:
         expression_edits.lookalikes,
         expression_edits.swapped_summaries,
         line_edits.lost_originals,
+        # A row at a time, so that its edits are tried together before the next row's alone.
         *(partial(expression_edits.rewrites, table=dict([row])) for row in slips.LIKELY.items()),
         line_edits.looped_over,
         expression_edits.swapped_arguments,

@@ -59,8 +59,8 @@ MEANINGS = {
         "This value of type `{0}` is followed by round brackets, as if it were a function. "
         "An attribute needs none, picking from it takes square ones, and a product needs `*`."
     ),
-    r"LocIndexer|\n.*\.i?loc\(": ("`loc` and `iloc` take square brackets, not round ones."),
-    r"'NoneType'|NoneType": (
+    r"LocIndexer|\n.*\.i?loc\(": "`loc` and `iloc` take square brackets, not round ones.",
+    r"NoneType": (
         "A value here is None. It came from a function with no `return`, or from a method that "
         "works in place."
     ),
@@ -79,8 +79,9 @@ MEANINGS = {
         "A chain such as `a < b < c` works only on single values, and these are whole columns."
     ),
     r"truth value of": ONE_CONDITION,
-    r"'(OLS|WLS|GLM)' object has no attribute": "The model has been set up, but not yet fitted.",
-    r"NotFittedError": "The model has been set up, but not yet fitted.",
+    r"'(OLS|WLS|GLM)' object has no attribute|NotFittedError": (
+        "The model has been set up, but not yet fitted."
+    ),
     r"X has (\d+) features, but \w+ is expecting (\d+)": (
         "The model was fitted to {1} columns and is now given {0}. A step that changes the columns "
         "has to be applied to new rows too."

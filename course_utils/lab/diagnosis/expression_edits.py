@@ -1,10 +1,10 @@
 """Edits that would undo a slip within one line."""
 
 import ast
-import copy
 from collections.abc import Iterator
 from itertools import combinations
 from numbers import Number
+from typing import Any
 
 import pandas as pd
 
@@ -38,7 +38,7 @@ def rounding(code: Code) -> Iterator[Edit]:
     message = "This rounds, and the lost digits reach the result. Round only when you print."
     for call in code.every(ast.Call):
         if called(call) in ("round", "around", "int"):
-            owner = getattr(call.func, "value", None)
+            owner: Any = getattr(call.func, "value", None)
             is_method = owner and code.text(owner) not in ("np", "numpy")
             for value in [owner] if is_method else call.args[:1]:
                 yield Edit(message, call, [code.replace(call, f"({code.text(value)})")], "round")
@@ -62,10 +62,13 @@ def texts(code: Code) -> Iterator[Edit]:
             yield Edit(message, node, [code.replace(node, repr(text.replace(said, meant)))], meant)
 
 
+def _sizes(code: Code) -> list[str]:
+    return [f"{name}.shape[{axis}]" for name in code.parameters for axis in (0, 1)]
+
+
 def borrowed_data(code: Code) -> Iterator[Edit]:
-    sizes = [f"{name}.shape[{axis}]" for name in code.parameters for axis in (0, 1)]
     for node in code.borrowed:
-        for own in [*code.variables, *sizes]:
+        for own in [*code.variables, *_sizes(code)]:
             yield Edit(slips.BORROWED.format(node.id), node, [code.replace(node, own)], own)
 
 
@@ -145,18 +148,20 @@ def lookalikes(code: Code) -> Iterator[Edit]:
             continue
         owner = code.text(node).removesuffix(name) or "_np."
         for message, groups in slips.LOOKALIKES.items():
-            for group in (group.split() for group in groups if name in group.split()):
-                for other in group:
-                    change = code.replace(node, owner + other)
-                    yield Edit(message.format(name), node, [change], other)
+            others = [other for group in map(str.split, groups) if name in group for other in group]
+            for other in others:
+                yield Edit(message.format(name), node, [code.replace(node, owner + other)], other)
+
+
+def _without_option(call: ast.Call, option: str | None) -> ast.Call:
+    return ast.Call(call.func, call.args, [each for each in call.keywords if each.arg != option])
 
 
 def options(code: Code) -> Iterator[Edit]:
     for functions, option, values, message in OPTIONS:
         for call in (call for call in code.every(ast.Call) if called(call) in functions):
             for value in values:
-                other = copy.copy(call)
-                other.keywords = [keyword for keyword in call.keywords if keyword.arg != option]
+                other = _without_option(call, option)
                 other.keywords.append(ast.keyword(option, ast.Constant(value)))
                 yield Edit(message, call, [code.replace(call, ast.unparse(other))], repr(value))
 
@@ -185,15 +190,14 @@ def fixed_sizes(code: Code) -> Iterator[Edit]:
     inside = {n for call in code.every(ast.Call) if called(call) in sized for n in ast.walk(call)}
     for node in code.every(ast.Constant):
         if isinstance(node.value, int) and node.value > (1 if node in inside else 2):
-            for size in (f"{name}.shape[{axis}]" for name in code.parameters for axis in (0, 1)):
+            for size in _sizes(code):
                 yield Edit(slips.TYPED_SIZE, node, [code.replace(node, size)], size)
 
 
 def needless_options(code: Code) -> Iterator[Edit]:
     for call in code.every(ast.Call):
         for keyword in call.keywords:
-            other = copy.copy(call)
-            other.keywords = [each for each in call.keywords if each is not keyword]
+            other = _without_option(call, keyword.arg)
             message = f"This setting of `{keyword.arg}` is not the one that is needed."
             yield Edit(message, keyword, [code.replace(call, ast.unparse(other))], keyword.arg)
 

@@ -8,8 +8,7 @@ from course_utils.lab.diagnosis.student import Change, Code, Edit, names
 
 
 def loops(code: Code) -> Iterator[Edit]:
-    loops = code.every(ast.For, ast.While)
-    for loop in loops:
+    for loop in code.every(ast.For, ast.While):
         for node in ast.walk(loop):
             match node:
                 case ast.Assign([ast.Name(name)], value) if _is_the_same_each_turn(value, loop):
@@ -34,14 +33,17 @@ def loops(code: Code) -> Iterator[Edit]:
         if len(loop.body) > 1:
             message = "This line is inside the loop, so it runs on every turn. Check its indent."
             yield Edit(message, loop.body[-1], [code.indent(loop.body[-1], like=loop)])
-    for block in (code.tree, *loops):
+
+
+def not_repeated(code: Code) -> Iterator[Edit]:
+    for block in (code.tree, *code.every(ast.For, ast.While)):
         for first, after in pairwise(block.body):
             if isinstance(first, ast.For | ast.While) and not isinstance(after, ast.Return):
                 message = "This line is outside the loop, so it sees only the last turn."
                 yield Edit(message, after, [code.indent(after, like=first.body[0])])
             if isinstance(first, ast.If) and not first.orelse:
                 message = "This happens at most once, but may need repeating until it is done."
-                at = code.replace(first, "").start
+                at = code.start(first)
                 yield Edit(message, first.test, [Change(at, at + len("if"), "while")])
 
 
@@ -69,7 +71,7 @@ def lost_originals(code: Code) -> Iterator[Edit]:
                 case ast.Assign([ast.Name(name)], value) if name in names(value, ast.Load):
                     message = f"This overwrites `{name}`, whose old value is still needed later."
                     keep = code.put_before(block, f"_original = {name}")
-                    since = block.lineno + (block is line)
+                    since = line.lineno + 1 if block is line else block.lineno
                     for use in code.values:
                         if isinstance(use, ast.Name) and use.id == name and use.lineno >= since:
                             changes = [keep, code.replace(use, "_original")]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from course_utils.lab.compare_drawings import WRONG_LINE, WRONG_POINTS
 from course_utils.lab.diagnosis.results import from_values
 from course_utils.lab.drawings import Drawing
 
@@ -17,11 +18,12 @@ def from_plot(expected: list[Drawing], actual: list[Drawing], problem: str) -> s
             return "Both axes are logarithmic, and only one of them should be."
         if wanted.lines and not drawn.lines and len(drawn.points) > len(wanted.points) > 0:
             return "There is no line, and there are too many points. Is the line drawn as points?"
-        if "points are not" in problem and (found := _points(wanted.points, drawn.points)):
+        if WRONG_POINTS in problem and (found := _points(wanted.points, drawn.points)):
             return found
-        if "line is missing" in problem:
+        if WRONG_LINE in problem:
             return _lines(wanted, drawn)
-    return None if "not the expected" in problem or "points are not" in problem else problem
+    is_vague = "not the expected" in problem or WRONG_POINTS in problem
+    return None if is_vague else problem
 
 
 def _points(wanted: np.ndarray, drawn: np.ndarray) -> str | None:
@@ -33,19 +35,14 @@ def _points(wanted: np.ndarray, drawn: np.ndarray) -> str | None:
     if is_right.all():
         return "The right values are paired wrongly. Is one of the two in the wrong order?"
     if not is_right.any():
-        across, up = (from_values([wanted[:, axis]], [drawn[:, axis]]) for axis in (0, 1))
-        if not (across and up):
-            return None
-        return " ".join([_about("across", across), _about("up", up)])
+        across = from_values([wanted[:, 0]], [drawn[:, 0]], subject="What you plot across")
+        up = from_values([wanted[:, 1]], [drawn[:, 1]], subject="What you plot up")
+        return f"{across} {up}" if across and up else None
     axis = int(is_right.argmin())
     right, wrong = ("up", "across") if axis == 0 else ("across", "up")
-    how = from_values([wanted[:, axis]], [drawn[:, axis]]) or "It is not the quantity asked for."
-    how = how.replace("The result", "It")
+    how = from_values([wanted[:, axis]], [drawn[:, axis]], subject="It")
+    how = how or "It is not the quantity asked for."
     return f"What you plot {right} is right, but not what you plot {wrong}. {how}"
-
-
-def _about(direction: str, sentence: str) -> str:
-    return sentence.replace("The result", f"What you plot {direction}")
 
 
 def _lines(wanted: Drawing, drawn: Drawing) -> str:
@@ -54,7 +51,7 @@ def _lines(wanted: Drawing, drawn: Drawing) -> str:
     if len(drawn.lines) < len(wanted.lines):
         return f"It drew too few lines: {len(drawn.lines)} of {len(wanted.lines)}."
     needed, given = _direction(wanted.lines[0]), _direction(drawn.lines[0])
-    if given == "bent" != needed:
+    if given == "bent" and needed != "bent":
         return "Your line zigzags or bends, and should be straight. Check the values that it joins."
     if needed == "bent":
         return "A line is in the wrong place. Check its values, and the scale of each axis."

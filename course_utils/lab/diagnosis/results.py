@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.lab.compare import Tolerance, difference
+from course_utils.lab.compare import MISFITS, Tolerance, difference
 from course_utils.lab.labels import are_numbers, listed, positions
 from course_utils.lab.values import Fit, Opaque
 
@@ -52,10 +52,7 @@ RELATIONS: dict[str, Relation] = {
     "is the total of the values that should be returned.": lambda e, a, n: (e.sum(), a),
     "is a whole matrix, where only its diagonal is needed.": lambda e, a, n: (e, a.diagonal()),
     "is only the first of the values that are needed.": lambda e, a, n: (e[0], a.squeeze()),
-    "is only the last of the values that are needed.": lambda e, a, n: (
-        e[-1],
-        a.squeeze(),
-    ),
+    "is only the last of the values that are needed.": lambda e, a, n: (e[-1], a.squeeze()),
     "lacks its first entry.": lambda e, a, n: (e[1:], a),
     "lacks its last entry.": lambda e, a, n: (e[:-1], a),
     "has an extra entry at the start.": lambda e, a, n: (e, a[1:]),
@@ -70,16 +67,18 @@ RELATIONS: dict[str, Relation] = {
         for places in range(6)
     },
 }
-# An answer can be any mixture of types, and most relations make no sense for most of them.
-MISFITS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
 def from_values(
-    expected: list[Any], actual: list[Any], sizes: list[int] | None = None
+    expected: list[Any],
+    actual: list[Any],
+    sizes: list[Any] | None = None,
+    subject: str = "The result",
 ) -> str | None:
     """A sentence on how all the `actual` values went wrong, if one fits. `sizes` gives each n."""
     with contextlib.suppress(*MISFITS), np.errstate(all="ignore"):
-        return _explain("The result", expected, actual, sizes or [np.nan] * len(expected))
+        each_n = sizes or [np.nan] * len(expected)
+        return _explain(subject, expected, actual, each_n) or _by_parts(expected, actual, each_n)
     return None
 
 
@@ -92,7 +91,7 @@ def _explain(subject: str, expected: list[Any], actual: list[Any], sizes: list[A
             return f"{subject} {found[0]}"
     if relation := next(_relations(expected, actual, sizes), None):
         return f"{subject} {relation}"
-    return _by_parts(expected, actual, sizes) if subject == "The result" else None
+    return None
 
 
 def _agree(expected: Any, actual: Any) -> bool:
@@ -121,10 +120,9 @@ def _wrong_type(expected: Any, actual: Any) -> str | None:
             return "is a table, where only the names of its columns are wanted."
         case pd.Series() if actual.dtype == bool and isinstance(expected, pd.DataFrame):
             return "is a True or False for each row, and not the rows themselves."
-        case tuple() if not isinstance(expected, tuple) and any(
-            _agree(expected, a) for a in actual
-        ):
-            return "is a tuple of several things, and just one of them is the answer."
+        case tuple() if not isinstance(expected, tuple):
+            if any(_agree(expected, part) for part in actual):
+                return "is a tuple of several things, and just one of them is the answer."
     return None
 
 
@@ -142,11 +140,12 @@ def _wrong_labels(expected: Any, actual: Any) -> str | None:
 
 def _wrong_items(expected: Any, actual: Any) -> str | None:
     """Which items are chosen is the exercise itself, so only their form shows a cause."""
-    if isinstance(expected, frozenset) and isinstance(actual, list) and expected and actual:
-        wanted, given = _form(next(iter(expected))), _form(actual[0])
-        if wanted != given:
-            return f"holds {given} where it should hold {wanted}."
-    if isinstance(expected, frozenset) and isinstance(actual, list) and len(actual) > len(expected):
+    if not (isinstance(expected, frozenset) and isinstance(actual, list) and expected and actual):
+        return None
+    wanted, given = _form(next(iter(expected))), _form(actual[0])
+    if wanted != given:
+        return f"holds {given} where it should hold {wanted}."
+    if len(actual) > len(expected):
         distinct = {frozenset(a) if isinstance(a, tuple | list) else a for a in actual}
         if len(distinct) == len(expected):
             return "lists some items more than once."
@@ -199,8 +198,8 @@ def _by_parts(expected: list[Any], actual: list[Any], sizes: list[Any]) -> str |
     wanted, given = list(map(_parts, expected)), list(map(_parts, actual))
     for name in wanted[0]:
         if all(name in parts for parts in wanted + given):
-            sides = ([parts[name] for parts in side] for side in (wanted, given))
-            if found := _explain(name, next(sides), next(sides), sizes):
+            e, a = ([parts[name] for parts in side] for side in (wanted, given))
+            if found := _explain(name, e, a, sizes):
                 return found
     if all(isinstance(value, dict) for value in actual):
         both = zip(expected, actual, strict=True)

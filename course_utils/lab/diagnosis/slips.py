@@ -16,8 +16,6 @@ BORROWED = (
 )
 NO_ONES = "The intercept is left out here: these predictors have no column of ones."
 OFF_BY_ONE = "This is off by one. Check the count, or where it starts and stops."
-NO_ABS = "This keeps its sign, where only its size should count."
-NO_ROOT = "A square root is missing here."
 AXIS = "This works along the wrong axis. Is it meant for each column, each row or everything?"
 DDOF = "This divides by the wrong count, n or n − 1. NumPy and pandas differ in which they use."
 TYPED_SIZE = "This size is typed in, so it suits only some inputs. Take it from the input."
@@ -184,8 +182,8 @@ LIKELY: Slips = {
 MISSING: Slips = {
     NO_ONES: ["_with_ones(A)"],
     "A square is missing here.": ["A ** 2"],
-    NO_ROOT: ["_np.sqrt(A)"],
-    NO_ABS: ["abs(A)"],
+    "A square root is missing here.": ["_np.sqrt(A)"],
+    "This keeps its sign, where only its size should count.": ["abs(A)"],
     "This is the complement of what is needed: the other share of the whole.": ["1 - A"],
     OFF_BY_ONE: ["A + 1", "A - 1"],
     "This is on the wrong scale: a log is missing, or has not been undone.": [

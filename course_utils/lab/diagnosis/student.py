@@ -15,6 +15,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from course_utils.lab.keys import YOUR_LINE
+
 COPY = "<edited copy>"
 
 
@@ -62,7 +64,8 @@ class Code:
     @cached_property
     def nodes(self) -> list[ast.AST]:
         """Those of the body, but for the insides of f-strings, whose positions 3.11 gets wrong."""
-        nodes: list[ast.AST] = list(self.tree.body[ast.get_docstring(self.tree) is not None :])
+        has_docstring = ast.get_docstring(self.tree) is not None
+        nodes: list[ast.AST] = list(self.tree.body[1:] if has_docstring else self.tree.body)
         for node in nodes:
             if not isinstance(node, ast.JoinedStr):
                 nodes.extend(ast.iter_child_nodes(node))
@@ -117,23 +120,27 @@ class Code:
         """What a name stands for in the notebook, unless it is the function's own."""
         return None if name.id in self._own_names else self.function.__globals__.get(name.id)
 
-    def text(self, node: Any) -> str:
-        start, end, _ = self.replace(node, "")
-        return self.source[start:end].decode()
+    def start(self, node: Any) -> int:
+        return self._line_starts[node.lineno - 1] + node.col_offset
 
-    def replace(self, node: Any, text: str) -> Change:
-        start = self._line_starts[node.lineno - 1] + node.col_offset
-        return Change(start, self._line_starts[node.end_lineno - 1] + node.end_col_offset, text)
+    def end(self, node: Any) -> int:
+        return self._line_starts[node.end_lineno - 1] + node.end_col_offset
+
+    def text(self, node: ast.AST) -> str:
+        return self.source[self.start(node) : self.end(node)].decode()
+
+    def replace(self, node: ast.AST, text: str) -> Change:
+        return Change(self.start(node), self.end(node), text)
 
     def rename(self, attribute: ast.Attribute, name: str) -> Change:
-        end = self.replace(attribute, "").end
+        end = self.end(attribute)
         return Change(end - len(attribute.attr.encode()), end, name)
 
     def swap(self, first: ast.AST, second: ast.AST) -> list[Change]:
         return [self.replace(first, self.text(second)), self.replace(second, self.text(first))]
 
     def put_before(self, statement: ast.stmt, line: str) -> Change:
-        start = self.replace(statement, "").start
+        start = self.start(statement)
         return Change(start, start, f"{line}\n{' ' * statement.col_offset}")
 
     def indent(self, statement: ast.stmt, like: ast.stmt) -> Change:
@@ -150,7 +157,7 @@ class Code:
         line = self.source.splitlines()[node.lineno - 1]
         before = line[: node.col_offset].decode().lstrip()
         marks = "^" * len(self.text(node).splitlines()[0])
-        return f"your line: {line.decode().strip()}\n{' ' * (11 + len(before))}{marks}"
+        return f"{YOUR_LINE}{line.decode().strip()}\n{' ' * len(YOUR_LINE + before)}{marks}"
 
     def edited(self, changes: Iterable[Change]) -> bytes:
         """The source with these changes. Of two that overlap, the later in the text is made."""
