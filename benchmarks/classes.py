@@ -1,8 +1,6 @@
 """Course folders with made-up classes, for timing."""
 
-import io
 import shutil
-import zipfile
 from pathlib import Path
 
 from students import Original
@@ -25,12 +23,3 @@ def hand_in(course: Path, original: Original, numbers: range) -> None:
         folder.mkdir(parents=True)
         for name, content in (original.lab.files | original.submission(number)).items():
             (folder / name).write_bytes(content)
-
-
-def canvas_zip(original: Original, size: int) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for number in range(size):
-            for name, content in original.submission(number).items():
-                archive.writestr(f"student_{1000 + number}_{9000 + number}_{name}", content)
-    return buffer.getvalue()
