@@ -54,7 +54,7 @@ def test_the_report_has_something_of_every_kind_to_show(first_run):
     analysis = Analysis(lab, results)
     assert max(analysis.totals) == analysis.out_of > 2 * min(analysis.totals)
     assert len(analysis.mistakes[0].students) >= 3
-    assert any(answers.outcomes["blank"] for answers in analysis.answers)
+    assert any(answers.credits["blank"] for answers in analysis.answers)
     [shared] = analysis.unexplained
     assert shared.example.answer in SCRIPTS[FOLDER]["undeclared"].values()
     assert len(shared.students) >= 3

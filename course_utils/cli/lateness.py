@@ -38,9 +38,12 @@ def due(
     if typed or remove:
         with open_gradebook(course) as gradebook, gradebook.transaction():
             add_assignment(course, gradebook, name)
-            lateness.set_due_date(gradebook, name, typed and typed.astimezone(typed.tzinfo))
-            results = read_standing(course, gradebook, name).results
-            lateness.store_policy_penalties(gradebook, name, results)
+            # A time that was typed with no zone gets this computer's.
+            zoned = typed.astimezone(typed.tzinfo) if typed else None
+            lateness.set_due_date(gradebook, name, zoned)
+            if lateness.has_policy(course) or lateness.penalised_students(gradebook, name):
+                results = read_standing(course, gradebook, name).results
+                lateness.store_policy_penalties(gradebook, name, results)
     if time := local_due_dates(course).get(name):
         assumed = ", in this computer's time zone" if typed and not typed.tzinfo else ""
         say(f"{name} is due on {in_words(time)}{assumed}.")
@@ -92,7 +95,7 @@ def _show_the_effect(course: Course, gradebook: "Gradebook", name: str, student:
     from course_utils.gradebook.lateness import store_policy_penalties
     from course_utils.gradebook.results import read_standing
 
-    results = [r for r in read_standing(course, gradebook, name).results if r.student.id == student]
+    results = read_standing(course, gradebook, name, only=student).results
     store_policy_penalties(gradebook, name, results)
     for result in results:
         if result.penalty_is_by_hand:

@@ -9,12 +9,23 @@ import sqlite3
 import uuid
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from course_utils.gradebook.records import Student
 
 # SQLAlchemy stores an interval as that long after this time.
 EPOCH = datetime(1970, 1, 1)
+# CROSS JOIN fixes the order, so that each step can use one of nbgrader's indexes.
+SUBMITTED_CELLS = """
+    assignment
+    CROSS JOIN notebook ON notebook.assignment_id = assignment.id
+    CROSS JOIN base_cell ON base_cell.notebook_id = notebook.id
+    CROSS JOIN submitted_assignment AS submission ON submission.assignment_id = assignment.id
+    CROSS JOIN submitted_notebook AS copy
+        ON copy.notebook_id = notebook.id AND copy.assignment_id = submission.id
+"""
+
+CellTable = Literal["grade", "comment"]
 
 
 class Gradebook:
@@ -47,6 +58,18 @@ class Gradebook:
         places = ", ".join("?" * len(row))
         self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places})", *row.values())
         return row["id"]
+
+    def update_cell(self, table: CellTable, lab: str, student: str, key: str, **new: Any) -> None:
+        """Change a row that grading has made. `key` is a notebook and a grade_id, as an item's."""
+        update = f"""
+            UPDATE {table} SET {", ".join(f"{column} = ?" for column in new)}
+            WHERE (cell_id, notebook_id) IN (
+                SELECT base_cell.id, copy.id FROM {SUBMITTED_CELLS}
+                WHERE assignment.name = ? AND student_id = ? AND notebook.name = ?
+                    AND base_cell.name = ?
+            )
+        """
+        self.run(update, *new.values(), lab, student, *key.split("/", 1))
 
     def students(self) -> list[Student]:
         rows = self.run("SELECT id, first_name, last_name, email, lms_user_id FROM student")

@@ -9,7 +9,13 @@ from typing import Self
 
 from course_utils.course.marks import Mark
 from course_utils.files import digest
-from course_utils.gradebook.connection import EPOCH, Gradebook, read_time
+from course_utils.gradebook.connection import (
+    EPOCH,
+    SUBMITTED_CELLS,
+    CellTable,
+    Gradebook,
+    read_time,
+)
 from course_utils.gradebook.markings import Marking
 from course_utils.gradebook.records import Seen
 from course_utils.notebooks.skeleton import Item
@@ -94,7 +100,7 @@ class Stored:
     markings: dict[str, Marking] = field(default_factory=dict)
 
     def comment_on(self, item: Item) -> str:
-        return self.comments.get(f"{item.notebook}/{item.answer_id}", "")
+        return self.comments.get(comment_key(item), "")
 
     def outlived(self, item: Item) -> Seen | None:
         """What a marker saw of a changed item, until they save a mark or a new comment."""
@@ -125,6 +131,11 @@ class Stored:
         return None if self.penalty == ours else self.penalty
 
 
+def comment_key(item: Item) -> str:
+    """nbgrader keeps a comment with the answer, and the score with the test."""
+    return f"{item.notebook}/{item.answer_id}"
+
+
 def read_stored(gradebook: Gradebook, lab: str, student: str | None = None) -> dict[str, Stored]:
     """By student: all who have submitted the lab, or only one of them."""
     chosen = "assignment.name = ?" + (" AND student_id = ?" if student else "")
@@ -148,36 +159,31 @@ def read_stored(gradebook: Gradebook, lab: str, student: str | None = None) -> d
             extension=(read_time(row["extension"]) or EPOCH) - EPOCH,
             penalty=row["penalty"],
         )
-    for row in gradebook.run(_by_cell("grade", chosen), *values):
-        stored[row["student_id"]].grades[row["key"]] = Grade(
-            row["auto_score"], row["manual_score"], row["extra_credit"], row["needs_manual_grade"]
-        )
-    for row in gradebook.run(_by_cell("comment", chosen), *values):
-        stored[row["student_id"]].comments[row["key"]] = row["manual_comment"] or ""
-    markings = "SELECT * FROM course_marking WHERE lab = ?" + (
-        " AND student = ?" if student else ""
-    )
-    for row in gradebook.run(markings, *values):
-        if row["student"] in stored:
-            stored[row["student"]].markings[row["item"]] = Marking.from_json(row["marking"])
+    columns = "auto_score, manual_score, extra_credit, needs_manual_grade"
+    for owner, key, *grade in gradebook.run(_by_cell("grade", columns, chosen), *values):
+        stored[owner].grades[key] = Grade(*grade)
+    comments = _by_cell("comment", "manual_comment", f"{chosen} AND manual_comment != ''")
+    for owner, key, comment in gradebook.run(comments, *values):
+        stored[owner].comments[key] = comment
+    markings = f"""
+        SELECT student, item, marking FROM assignment
+        CROSS JOIN submitted_assignment ON assignment_id = assignment.id
+        CROSS JOIN course_marking ON lab = assignment.name AND student = student_id
+        WHERE {chosen}
+    """
+    for owner, key, marking in gradebook.run(markings, *values):
+        stored[owner].markings[key] = Marking.from_json(marking)
     return stored
 
 
 def save_entry(gradebook: Gradebook, lab: str, student: str, entry: Entry) -> None:
-    text = json.dumps(dataclasses.asdict(entry))
+    text = json.dumps(entry, default=vars)
     gradebook.run("REPLACE INTO course_entry VALUES (?, ?, ?)", lab, student, text)
 
 
-def _by_cell(table: str, chosen: str) -> str:
-    """CROSS JOIN fixes the order, so that each step can use one of nbgrader's indexes."""
+def _by_cell(table: CellTable, columns: str, chosen: str) -> str:
     return f"""
-        SELECT student_id, notebook.name || '/' || base_cell.name AS key, {table}.*
-        FROM assignment
-        CROSS JOIN notebook ON notebook.assignment_id = assignment.id
-        CROSS JOIN base_cell ON base_cell.notebook_id = notebook.id
-        CROSS JOIN submitted_assignment AS submission ON submission.assignment_id = assignment.id
-        CROSS JOIN submitted_notebook AS copy
-            ON copy.notebook_id = notebook.id AND copy.assignment_id = submission.id
+        SELECT student_id, notebook.name || '/' || base_cell.name, {columns} FROM {SUBMITTED_CELLS}
         CROSS JOIN {table} ON {table}.cell_id = base_cell.id AND {table}.notebook_id = copy.id
         WHERE {chosen}
     """

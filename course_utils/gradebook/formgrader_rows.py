@@ -1,15 +1,14 @@
 """The formgrader's saves, which name a row of `grade` or `comment` by its id."""
 
 import dataclasses
-from typing import Any, Literal
+from typing import Any
 
 from course_utils.files import digest
-from course_utils.gradebook.connection import Gradebook
+from course_utils.gradebook.connection import CellTable, Gradebook
 from course_utils.gradebook.editions import read_editions
 from course_utils.gradebook.entries import read_stored
 from course_utils.gradebook.markings import Marking, save_marking
 
-Table = Literal["grade", "comment"]
 COLUMNS = {"grade": ("manual_score", "extra_credit"), "comment": ("manual_comment",)}
 
 
@@ -27,7 +26,7 @@ def cell_bases(gradebook: Gradebook, lab: str, student: str, notebook: str) -> d
 
 def save_row(
     gradebook: Gradebook,
-    table: Table,
+    table: CellTable,
     id: str,
     basis: str,
     old: dict[str, Any],

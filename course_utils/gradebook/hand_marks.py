@@ -2,13 +2,15 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
 
+from course_utils.course.marks import Mark
 from course_utils.course.rubrics import RubricLine
 from course_utils.files import digest
 from course_utils.gradebook.connection import Gradebook
-from course_utils.gradebook.entries import Grade, Stored, save_entry
-from course_utils.gradebook.markings import HandMark, Marking, save_marking
-from course_utils.gradebook.rows import update_row
+from course_utils.gradebook.entries import Grade, Stored, comment_key, save_entry
+from course_utils.gradebook.markings import HandMark, Marking, Opinion, save_marking
+from course_utils.gradebook.records import Seen
 from course_utils.gradebook.ticks import carry_over, unjudged, worth
 from course_utils.notebooks.skeleton import Item
 
@@ -24,19 +26,34 @@ class Answer:
     rubric: list[RubricLine]
     stored: Stored
 
-    @property
+    @cached_property
     def basis(self) -> str:
         return self.stored.basis(self.item)
 
-    @property
+    @cached_property
     def marking(self) -> Marking:
         return self.stored.marking_of(self.item)
+
+    @property
+    def mark(self) -> Mark:
+        """What grading found."""
+        assert self.stored.entry is not None
+        return self.stored.entry.marks[self.item.key]
+
+    @property
+    def opinions(self) -> dict[str, Opinion]:
+        """What assistants sent for the answer as it now is."""
+        return self.marking.opinions if self.marking.basis == self.basis else {}
+
+    @property
+    def outlived(self) -> Seen | None:
+        return self.stored.outlived(self.item)
 
     @property
     def grade(self) -> Grade:
         return self.stored.grades[self.item.key]
 
-    @property
+    @cached_property
     def hand_mark(self) -> HandMark:
         judged = self.marking.judged if self.rubric else ()
         return HandMark(
@@ -50,7 +67,7 @@ class Answer:
     @property
     def revision(self) -> str:
         """A digest of the mark that stands. Rescoring its ticks does not change it."""
-        return digest(repr(self.hand_mark), repr(bool(self.stored.outlived(self.item))))[:12]
+        return digest(repr(self.hand_mark), repr(bool(self.outlived)))[:12]
 
     @property
     def new_lines(self) -> list[RubricLine]:
@@ -60,7 +77,7 @@ class Answer:
     @property
     def waits(self) -> bool:
         """Whether it has a mark that a person must look at again."""
-        return bool(self.stored.outlived(self.item) or self.new_lines)
+        return bool(self.outlived or self.new_lines)
 
     @property
     def is_unmarked(self) -> bool:
@@ -96,17 +113,16 @@ def write_hand_mark(gradebook: Gradebook, answer: Answer, mark: HandMark, marker
     score = answer.points_for(mark)
     is_unmarked = score is None and answer.grade.auto_score is None and item.points > 0
     has_new_lines = bool(mark.judged and unjudged(mark.judged, answer.rubric))
-    place = (answer.lab, answer.student, item.notebook)
-    update_row(
-        gradebook,
+    place = (answer.lab, answer.student)
+    gradebook.update_cell(
         "grade",
         *place,
-        item.grade_id,
+        item.key,
         manual_score=score,
         extra_credit=mark.extra_credit,
         needs_manual_grade=is_unmarked or has_new_lines,
     )
-    update_row(gradebook, "comment", *place, item.answer_id, manual_comment=mark.comment or None)
+    gradebook.update_cell("comment", *place, comment_key(item), manual_comment=mark.comment or None)
     keeps_marker = earlier.marker and score is not None and answer.is_scored_as(mark)
     marking = Marking(
         score=score,
@@ -115,12 +131,12 @@ def write_hand_mark(gradebook: Gradebook, answer: Answer, mark: HandMark, marker
         is_flagged=mark.is_flagged,
         fingerprint=entry.fingerprint,
         basis=answer.basis,
-        opinions=earlier.opinions if earlier.basis == answer.basis else {},
+        opinions=answer.opinions,
     )
-    save_marking(gradebook, answer.lab, answer.student, item.key, marking)
+    save_marking(gradebook, *place, item.key, marking)
     if item.key in entry.seen:
         seen = {key: seen for key, seen in entry.seen.items() if key != item.key}
-        save_entry(gradebook, answer.lab, answer.student, dataclasses.replace(entry, seen=seen))
+        save_entry(gradebook, *place, dataclasses.replace(entry, seen=seen))
 
 
 def graded_students(gradebook: Gradebook, lab: str) -> dict[str, bool]:

@@ -64,18 +64,31 @@ def add_policy_penalties(course: Course, results: list[Result], stored: dict[str
         result.penalty = round(min(max(penalty or 0, 0), result.earned), 2)
 
 
+def penalised_students(gradebook: Gradebook, lab: str) -> set[str]:
+    query = """
+        SELECT student_id FROM assignment
+        JOIN submitted_assignment AS submission ON submission.assignment_id = assignment.id
+        JOIN submitted_notebook AS copy ON copy.assignment_id = submission.id
+        WHERE name = ? AND late_submission_penalty NOT NULL
+    """
+    return {row["student_id"] for row in gradebook.run(query, lab)}
+
+
 def store_policy_penalties(gradebook: Gradebook, lab: str, results: list[Result]) -> None:
     """Copy them to nbgrader's tables, for the formgrader."""
     with gradebook.transaction():
-        everyone = read_stored(gradebook, lab)
+        penalised = penalised_students(gradebook, lab)
         for result in results:
-            stored, penalty = everyone[result.student.id], result.penalty or None
+            student, penalty = result.student.id, result.penalty or None
+            if not (penalty or student in penalised):
+                continue
+            stored = read_stored(gradebook, lab, student)[student]
             is_ours = result.scores and stored.penalty_by_hand is None
             if stored.entry and is_ours and stored.penalty != penalty:
                 entry = dataclasses.replace(
                     stored.entry, policy_penalty=penalty, imported_lateness=None
                 )
-                _store_penalty(gradebook, lab, result.student.id, penalty, entry)
+                _store_penalty(gradebook, lab, student, penalty, entry)
 
 
 def set_penalty(gradebook: Gradebook, lab: str, student: str, points: float | None) -> None:

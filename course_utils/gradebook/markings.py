@@ -1,6 +1,5 @@
 """What nbgrader has no column for: the ticks behind a score, who gave it, and a flag."""
 
-import dataclasses
 import json
 from dataclasses import dataclass, field
 from typing import Self
@@ -57,5 +56,5 @@ class Marking:
 
 
 def save_marking(gradebook: Gradebook, lab: str, student: str, key: str, marking: Marking) -> None:
-    text = json.dumps(dataclasses.asdict(marking))
+    text = json.dumps(marking, default=vars)
     gradebook.run("REPLACE INTO course_marking VALUES (?, ?, ?, ?)", lab, student, key, text)

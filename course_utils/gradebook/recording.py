@@ -1,14 +1,13 @@
 """Recording an assessment. A person's marks are never changed, but may have to wait."""
 
 import contextlib
-import dataclasses
+from dataclasses import replace
 
 from course_utils.course.marks import Assessment, Mark, Status
 from course_utils.course.submissions import NotGradable, Upload
 from course_utils.files import valid_text
 from course_utils.gradebook.assignments import CELLS
 from course_utils.gradebook.connection import Gradebook, stored_time
-from course_utils.gradebook.dropping import put_back, set_aside
 from course_utils.gradebook.editions import Edition
 from course_utils.gradebook.entries import (
     Entry,
@@ -36,8 +35,8 @@ class Recorder:
     def record(self, student: str, upload: Upload, found: Assessment, retry: bool = False) -> None:
         """Store an assessment, all or nothing. With `retry`, the next run grades it again."""
         with self.gradebook.transaction():
-            stored = read_stored(self.gradebook, self.lab.name, student)[student]
-            put_back(self.gradebook, self.lab, student, stored)
+            stored = self._read(student)
+            self._put_back_dropped(student, stored)
             earlier = stored.entry or Entry(self.edition.id, fingerprint="")
             is_late = upload.marked_late
             entry = Entry(
@@ -50,7 +49,7 @@ class Recorder:
                 marked_late=earlier.marked_late if is_late is None else is_late,
                 policy_penalty=earlier.policy_penalty,
             )
-            entry = dataclasses.replace(
+            entry = replace(
                 entry,
                 seen=self._outlived_marks(stored, earlier, entry),
                 imported_lateness=earlier.imported_lateness if entry.work == earlier.work else None,
@@ -66,12 +65,12 @@ class Recorder:
             if stored.markings:
                 rescore(self.gradebook, self.edition.id, self.lab, self.edition.rubrics, student)
             if entry.seen:
-                set_aside(self.gradebook, self.lab, student)
+                self._set_aside_dropped(student, entry)
 
     def compare(self, student: str, found: Assessment) -> None:
         """Note where this grader disagrees with the scores that stand, and change none of them."""
         with self.gradebook.transaction():
-            entry = read_stored(self.gradebook, self.lab.name, student)[student].entry
+            entry = self._read(student).entry
             assert entry is not None
             scores = {key: mark.score for key, mark in found.marks.items()}
             rescored = {
@@ -79,8 +78,41 @@ class Recorder:
                 for key, mark in entry.marks.items()
                 if scores.get(key) != mark.score
             }
-            entry = dataclasses.replace(entry, grader=self.grader, rescored=rescored)
+            entry = replace(entry, grader=self.grader, rescored=rescored)
             save_entry(self.gradebook, self.lab.name, student, entry)
+
+    def _read(self, student: str) -> Stored:
+        return read_stored(self.gradebook, self.lab.name, student)[student]
+
+    def _set_aside_dropped(self, student: str, entry: Entry) -> None:
+        """nbgrader adds up all its rows, so the entry keeps marks on questions with no points."""
+        stored = self._read(student)
+        dropped = {
+            item.key: stored.grades[item.key]
+            for item in self.lab.items
+            if not item.points and (seen := stored.outlived(item)) and seen.points
+        }
+        for key in dropped:
+            self._write_by_hand(student, key, Grade())
+        save_entry(self.gradebook, self.lab.name, student, replace(entry, dropped=dropped))
+
+    def _put_back_dropped(self, student: str, stored: Stored) -> None:
+        """In the gradebook and in `stored`. Points that a person has given since then stand."""
+        for key, grade in stored.entry.dropped.items() if stored.entry else ():
+            if key in stored.grades and not stored.grades[key].is_by_hand:
+                stored.grades[key] = grade
+                self._write_by_hand(student, key, grade)
+
+    def _write_by_hand(self, student: str, key: str, grade: Grade) -> None:
+        self.gradebook.update_cell(
+            "grade",
+            self.lab.name,
+            student,
+            key,
+            manual_score=grade.manual_score,
+            extra_credit=grade.extra_credit,
+            needs_manual_grade=grade.needs_marker,
+        )
 
     def _outlived_marks(self, stored: Stored, earlier: Entry, entry: Entry) -> dict[str, Seen]:
         """What a person saw, for each item that they have marked and that is no longer so."""
@@ -97,7 +129,7 @@ class Recorder:
                 seen = Seen(mark, old_points[item.key], earlier.fingerprint, comment)
             rubric = self.edition.rubrics.get(item.key, [])
             if seen and stored.marking_of(item).judged and adds_up(rubric, item.points):
-                seen = dataclasses.replace(seen, points=item.points)  # Ticks are simply rescored.
+                seen = replace(seen, points=item.points)  # Ticks are simply rescored.
             if seen and _has_changed(seen, item, entry):
                 outlived[item.key] = seen
         return outlived

@@ -7,7 +7,6 @@ from course_utils.course.rubrics import RubricLine
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.entries import read_stored
 from course_utils.gradebook.markings import save_marking
-from course_utils.gradebook.rows import update_row
 from course_utils.gradebook.ticks import unjudged, worth
 
 
@@ -27,14 +26,14 @@ def rescore(
             marking, rubric = stored.marking_of(item), rubrics.get(item.key)
             if not (marking.judged and rubric):
                 continue
-            place = (lab.name, student, item.notebook, item.grade_id)
+            place = (lab.name, student, item.key)
             score = worth(marking.judged, rubric, item.points)
             if score != marking.score:
                 changed += 1
-                update_row(gradebook, "grade", *place, manual_score=score)
+                gradebook.update_cell("grade", *place, manual_score=score)
                 marking = dataclasses.replace(marking, score=score)
-                save_marking(gradebook, lab.name, student, item.key, marking)
+                save_marking(gradebook, *place, marking)
             waits = bool(unjudged(marking.judged, rubric))
             if item.key not in stored.entry.seen and waits != stored.grades[item.key].needs_marker:
-                update_row(gradebook, "grade", *place, needs_manual_grade=waits)
+                gradebook.update_cell("grade", *place, needs_manual_grade=waits)
     return changed

@@ -17,17 +17,20 @@ from course_utils.gradebook.ticks import carry_over, unjudged
 from course_utils.notebooks.skeleton import Item
 
 
-def read_standing(course: Course, gradebook: Gradebook, name: str) -> Standing:
-    """A result for every student in the gradebook or in submitted/. source/ plays no part."""
-    editions, stored = read_editions(gradebook, name), read_stored(gradebook, name)
+def read_standing(
+    course: Course, gradebook: Gradebook, name: str, only: str | None = None
+) -> Standing:
+    """A result for every student in the gradebook or in submitted/, or for `only` one of them."""
+    editions, stored = read_editions(gradebook, name), read_stored(gradebook, name, only)
     due = due_date(gradebook, name)
     submitters = set(course.submitters(name))
     students = {student: Student(student) for student in submitters}
     students |= {student.id: student for student in gradebook.students()}
     can_regrade = course.has_source(name)
+    chosen = students.keys() & {only} if only else students.keys()
 
     results = []
-    for student in sorted(students.keys() - course.excluded):
+    for student in sorted(chosen - course.excluded):
         if student == valid_text(student):
             upload = read_upload(course, name, student) if student in submitters else None
             result = _result(students[student], stored[student], upload, editions, can_regrade)

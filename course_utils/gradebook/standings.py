@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from course_utils.course.folder import Course, CourseError
-from course_utils.gradebook.database import read_gradebook
+from course_utils.gradebook.database import peek_gradebook, read_gradebook
 from course_utils.gradebook.editions import recorded_labs
 from course_utils.gradebook.lateness import shown_due_date
 from course_utils.gradebook.records import Result, Standing, State, Student
@@ -21,7 +21,8 @@ def submitted_results(course: Course, wanted: str | None, student: str = "*") ->
     """The standing of each wanted lab that has any work, including labs that have been removed."""
     with course.lock(), read_gradebook(course) as gradebook:
         names = course.lab_names(wanted, also=recorded_labs(gradebook))
-        standings = [_settled(read_standing(course, gradebook, name), student) for name in names]
+        only = None if student == "*" else student
+        standings = [_settled(read_standing(course, gradebook, name, only)) for name in names]
     used = [s for s in standings if any(r.state is not State.MISSING for r in s.results)]
     if not used:
         raise course.nothing_submitted(names, student)
@@ -43,21 +44,20 @@ def local_due_dates(course: Course) -> dict[str, datetime]:
     """By lab, each in the zone that it was set in."""
     if not course.gradebook.exists():
         return {}
-    with read_gradebook(course) as gradebook:
+    with peek_gradebook(course) as gradebook:
         dates = {lab: shown_due_date(gradebook, lab) for lab in course.lab_names()}
     return {lab: due for lab, due in dates.items() if due}
 
 
-def _settled(standing: Standing, student: str = "*") -> Standing:
+def _settled(standing: Standing) -> Standing:
     """Stop if a correction has yet to be graded, so that no caller writes blanks over grades."""
     lab, results = standing
-    results = [result for result in results if student in ("*", result.student.id)]
     if any(result.is_superseded for result in results):
         raise CourseError(
             f"{lab.name} has been corrected since its work was graded. Run `course grade` first. "
             "Nothing was written."
         )
-    return Standing(lab, results)
+    return standing
 
 
 def shared_ids(results: list[Result]) -> dict[str, list[Student]]:

@@ -16,9 +16,10 @@ from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 
 from course_utils.course.folder import Course
 from course_utils.files import valid_text
+from course_utils.gradebook.connection import CellTable
 from course_utils.gradebook.database import visit_gradebook
 from course_utils.gradebook.entries import read_stored
-from course_utils.gradebook.formgrader_rows import COLUMNS, Table, cell_bases, save_row
+from course_utils.gradebook.formgrader_rows import COLUMNS, cell_bases, save_row
 
 SAVING_SCRIPT = Path(__file__).parent / "templates" / "formgrade" / "saving.js"
 NO_NOTEBOOK = Markup("""<!DOCTYPE html><meta charset="utf-8"><title>Nothing to mark</title>
@@ -89,7 +90,7 @@ def _save(handler: Any, stock: Method, id: str) -> None:
     if "shown" not in sent:
         stock(handler, id)
         return
-    table: Table = "grade" if isinstance(handler, apihandlers.GradeHandler) else "comment"
+    table: CellTable = "grade" if isinstance(handler, apihandlers.GradeHandler) else "comment"
     old, new = _values(table, sent["shown"]), _values(table, sent)
     with visit_gradebook(Course(Path(handler.coursedir.root))) as gradebook:
         refusal = save_row(gradebook, table, id, sent["basis"], old, new, getpass.getuser())
@@ -100,7 +101,7 @@ def _save(handler: Any, stock: Method, id: str) -> None:
         handler.get(id)
 
 
-def _values(table: Table, sent: dict[str, Any]) -> dict[str, Any]:
+def _values(table: CellTable, sent: dict[str, Any]) -> dict[str, Any]:
     """The page sends what was typed, so a score may come as text."""
     read = float if table == "grade" else valid_text
     return {name: None if sent.get(name) is None else read(sent[name]) for name in COLUMNS[table]}

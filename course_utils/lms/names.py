@@ -1,5 +1,6 @@
 """Comparing people's names, and making an id from one."""
 
+import functools
 import re
 import unicodedata
 
@@ -7,6 +8,7 @@ WINDOWS_DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", re.IG
 ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’]")
 
 
+@functools.lru_cache(maxsize=10_000)
 def words(text: str) -> tuple[str, ...]:
     """Text without the case and punctuation that an LMS or a spreadsheet may change."""
     folded = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())

@@ -2,20 +2,19 @@
 
 from collections import defaultdict
 
-from course_utils.course.folder import Course
 from course_utils.gradebook.connection import Gradebook
-from course_utils.lms.receipts import all_receipts
+from course_utils.lms.receipts import Filed
 from course_utils.lms.senders import Lms, Sender
 
 
 class Origins:
     """A student who was added by hand, or from a plain folder, may be from any LMS."""
 
-    def __init__(self, course: Course, gradebook: Gradebook) -> None:
+    def __init__(self, gradebook: Gradebook, receipts: list[Filed]) -> None:
         self._roster_ids: dict[str, dict[Lms, set[str]]] = defaultdict(lambda: defaultdict(set))
         for student, lms, roster_id in gradebook.origins():
             self._roster_ids[student][Lms(lms)].add(roster_id)
-        for student, _, receipt in all_receipts(course):
+        for student, _, receipt in receipts:
             if receipt.sender.lms is not Lms.FOLDER:
                 self._roster_ids[student][receipt.sender.lms].add(receipt.sender.roster_id)
 

@@ -1,5 +1,6 @@
 """The record kept with each attempt: who sent it, through what, and when."""
 
+import glob
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -69,12 +70,13 @@ def read_receipt(folder: Path) -> Receipt | None:
 
 def all_receipts(course: Course, lab: str | None = None) -> list[Filed]:
     """Those of one lab or of all. Current work comes last, so that it has the last word."""
-    places = [(course.root / ATTEMPTS, "[!.]*/*/*"), (course.submitted, "[!.]*/*")]
+    labs = glob.escape(lab) if lab else "*"
+    places = [(course.root / ATTEMPTS, f"[!.]*/{labs}/*"), (course.submitted, f"[!.]*/{labs}")]
     found = []
     for root, pattern in places:
         for folder in sorted(root.glob(pattern)):
             student, name, *_ = folder.relative_to(root).parts
-            if lab in (None, name) and (receipt := read_receipt(folder)):
+            if receipt := read_receipt(folder):
                 found.append(Filed(student, name, receipt))
     return found
 

@@ -3,7 +3,6 @@
 import contextlib
 import threading
 from collections.abc import Iterator
-from typing import Any
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.files import digest
@@ -115,7 +114,7 @@ def _names(sheet: Sheet) -> dict[str, str]:
     }
 
 
-def _named(view: QuestionView, piles: list[Pile], names: dict[str, str]) -> list[Any]:
+def _named(view: QuestionView, piles: list[Pile], names: dict[str, str]) -> list[Json]:
     shown = [view.pile(pile) for pile in piles]
     for pile, each in zip(piles, shown, strict=True):
         for answer, entry in zip(pile, each["members"], strict=True):

@@ -1,6 +1,5 @@
 """A graded notebook's own cells and their outputs, as HTML that can run nothing."""
 
-from collections.abc import Callable
 from typing import Any
 
 import nh3
@@ -8,13 +7,11 @@ from markupsafe import Markup
 
 from course_utils.course.folder import Course
 from course_utils.gradebook.hand_marks import Answer
+from course_utils.marking.censoring import Censor
 from course_utils.notebooks.cells import Cell, Unreadable, parse, with_pictures
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.pages.markup import markdown, python
 from course_utils.sandbox.outputs import picture_of
-
-# Takes whatever must not be shown out of a student's text.
-Censor = Callable[[str], str]
 
 
 def graded_cells(course: Course, answer: Answer) -> list[Cell]:

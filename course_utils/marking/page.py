@@ -5,8 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from pygments.formatters import HtmlFormatter
-
+from course_utils.pages.markup import code_colours
 from course_utils.pages.rendering import TEMPLATES, environment
 
 STATIC = Path(__file__).parent / "static"
@@ -19,8 +18,8 @@ def marking_page(title: str, setup: dict[str, Any]) -> str:
     styles = [
         (STATIC / "page.css").read_text("utf-8"),
         (TEMPLATES / "markup.css").read_text("utf-8"),
-        f"@media (prefers-color-scheme: light) {{\n{_code_colours('default')}\n}}",
-        f"@media (prefers-color-scheme: dark) {{\n{_code_colours('github-dark')}\n}}",
+        f"@media (prefers-color-scheme: light) {{\n{code_colours('default')}\n}}",
+        f"@media (prefers-color-scheme: dark) {{\n{code_colours('github-dark')}\n}}",
     ]
     template = environment().from_string((STATIC / "page.html").read_text("utf-8"))
     return template.render(
@@ -30,7 +29,3 @@ def marking_page(title: str, setup: dict[str, Any]) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _code_colours(style: str) -> str:
-    return "\n".join(HtmlFormatter(style=style).get_token_style_defs(".highlight"))

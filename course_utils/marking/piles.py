@@ -8,29 +8,23 @@ import numpy as np
 from course_utils.course.marks import Mark
 from course_utils.files import digest
 from course_utils.gradebook.hand_marks import Answer
+from course_utils.marking.censoring import PICTURE
 
-PICTURE = re.compile(r"data:image/\w+;base64,[\w+/=]+")
 MOST_WORDS = 3000
 
 Pile = list[Answer]
 
 
-def mark_of(answer: Answer) -> Mark:
-    assert answer.stored.entry is not None
-    return answer.stored.entry.marks[answer.item.key]
-
-
 def needs_notebook(answer: Answer) -> bool:
     """A task, or an empty cell whose answer may be elsewhere, is marked from the whole notebook."""
-    mark = mark_of(answer)
-    return mark.score is None and not mark.answer
+    return answer.mark.score is None and not answer.mark.answer
 
 
 def likeness(answer: Answer) -> str:
     """A digest that identical answers share. Space at the ends of lines makes no difference."""
     if needs_notebook(answer):
         return answer.id
-    mark = mark_of(answer)
+    mark = answer.mark
     lines = [line.rstrip() for line in mark.answer.strip().splitlines()]
     return digest(mark.context, repr(mark.score), mark.message, *lines)[:16]
 
@@ -39,14 +33,14 @@ def sort_into_piles(answers: list[Answer]) -> list[Pile]:
     """Identical answers share a pile only while their marks are the same too."""
     alike: dict[str, dict[str, Pile]] = defaultdict(lambda: defaultdict(list))
     for answer in answers:
-        seen = answer.stored.outlived(answer.item)
+        seen = answer.outlived
         marked_as = digest(answer.revision, answer.marking.marker, seen.mark.answer if seen else "")
         alike[likeness(answer)][marked_as].append(answer)
     # In the order of their digests, so that the order says nothing about whose they are.
     groups = [list(alike[key].values()) for key in sorted(alike)]
-    order = chain([mark_of(group[0][0]).answer for group in groups])
+    order = chain([group[0][0].mark.answer for group in groups])
     piles = [pile for position in order for pile in groups[position]]
-    return sorted(piles, key=lambda pile: _rank(mark_of(pile[0])))
+    return sorted(piles, key=lambda pile: _rank(pile[0].mark))
 
 
 def chain(texts: list[str]) -> list[int]:

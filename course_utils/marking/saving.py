@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, NoReturn, Self
 
-from jsonschema import Draft202012Validator
+import fastjsonschema
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.files import valid_text
@@ -97,9 +97,11 @@ def read_json(text: bytes, schema: dict[str, Any]) -> Any:
         data = json.loads(text, parse_constant=refuse)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
         raise ValueError("it is not JSON, or is cut short") from None
-    if fault := next(Draft202012Validator(schema).iter_errors(data), None):
-        place = fault.json_path.removeprefix("$").removeprefix(".") or "it"
-        raise ValueError(f"{place} is not as the marking page writes it")
+    try:
+        fastjsonschema.validate(schema, data)
+    except fastjsonschema.JsonSchemaValueException as fault:
+        place = str(fault.name).removeprefix("data").removeprefix(".") or "it"
+        raise ValueError(f"{place} is not as the marking page writes it") from None
     return data
 
 

@@ -81,8 +81,7 @@ def _take(sheet: Sheet, file: Returned) -> Taken:
 def _take_one(sheet: Sheet, taken: Taken, answer: Answer, save: Save, member: Member) -> str:
     """An assistant may fill a gap or correct their own mark, but never replace another's."""
     marker, marking = taken.returned.marker, answer.marking
-    opinions = marking.opinions if marking.basis == answer.basis else {}
-    earlier = opinions.get(marker)
+    earlier = answer.opinions.get(marker)
     is_new = earlier is None or save.time > earlier.time
     if earlier and not is_new:
         save = dataclasses.replace(save, mark=earlier.mark)
@@ -108,7 +107,9 @@ def _take_one(sheet: Sheet, taken: Taken, answer: Answer, save: Save, member: Me
     assert now is not None
     if is_new:
         sent = Opinion(save.mark, save.time)
-        _keep_opinion(sheet, now, {**opinions, marker: sent}, disagrees or save.mark.is_flagged)
+        _keep_opinion(
+            sheet, now, answer.opinions | {marker: sent}, disagrees or save.mark.is_flagged
+        )
     if disagrees:
         return _disagreement(answer, save.mark, marker)
     return "recorded, but waits, as the rubric has a new line." if now.new_lines else ""

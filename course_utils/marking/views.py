@@ -1,18 +1,19 @@
 """What the page is told about a lab, a question and a pile of answers, as JSON."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from markupsafe import Markup
 
-from course_utils.course.folder import Course
 from course_utils.course.marks import Mark
 from course_utils.course.rubrics import question_text, rubric_of
 from course_utils.gradebook.hand_marks import Answer
 from course_utils.gradebook.markings import HandMark
 from course_utils.gradebook.ticks import carry_over, starting_points
-from course_utils.marking.notebook_view import Censor, graded_cells, outputs_html
-from course_utils.marking.piles import Pile, likeness, mark_of, needs_notebook
+from course_utils.marking.censoring import Censor
+from course_utils.marking.notebook_view import graded_cells, outputs_html
+from course_utils.marking.piles import Pile, likeness, needs_notebook
 from course_utils.marking.sheet import Sheet
 from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.skeleton import Item, Kind
@@ -23,16 +24,18 @@ Json = dict[str, Any]
 
 def overview(sheet: Sheet) -> list[Json]:
     """Each question, with how many students' answers need a marker. Written ones come first."""
-    return [
-        {
-            "key": item.key,
-            "title": item.title,
-            "is_automatic": item.kind is not Kind.MANUAL,
-            "left": sum(a.needs_marker and not a.marking.is_flagged for a in sheet.answers(item)),
-            "flagged": sum(answer.marking.is_flagged for answer in sheet.answers(item)),
-        }
-        for item in sorted(sheet.lab.items, key=lambda item: item.kind is not Kind.MANUAL)
-    ]
+    items = sorted(sheet.lab.items, key=lambda item: item.kind is not Kind.MANUAL)
+    return [_summary(item, sheet.answers(item)) for item in items]
+
+
+def _summary(item: Item, answers: list[Answer]) -> Json:
+    return {
+        "key": item.key,
+        "title": item.title,
+        "is_automatic": item.kind is not Kind.MANUAL,
+        "left": sum(answer.needs_marker and not answer.marking.is_flagged for answer in answers),
+        "flagged": sum(answer.marking.is_flagged for answer in answers),
+    }
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,7 @@ class QuestionView:
     sheet: Sheet
     item: Item
 
-    @property
-    def course(self) -> Course:
-        return self.sheet.course
-
-    @property
+    @cached_property
     def answer_cell(self) -> Cell | None:
         """None for a test that follows no answer, or a lab that was imported without its source."""
         cells = self.sheet.notebook_of(self.item).cells
@@ -92,7 +91,7 @@ class QuestionView:
 
     def pile(self, pile: Pile, censor: Censor = str) -> Json:
         first = pile[0]
-        mark, seen = mark_of(first), first.stored.outlived(self.item)
+        mark, seen = first.mark, first.outlived
         return {
             "members": [member(answer) for answer in pile],
             "likeness": likeness(first),
@@ -123,9 +122,9 @@ class QuestionView:
 
     def _outputs(self, answer: Answer, censor: Censor) -> Markup:
         """What a code cell that a person marks printed or drew."""
-        if not (self.is_code and self.item.kind is Kind.MANUAL and mark_of(answer).answer):
+        if not (self.is_code and self.item.kind is Kind.MANUAL and answer.mark.answer):
             return Markup()
-        cells = graded_cells(self.course, answer)
+        cells = graded_cells(self.sheet.course, answer)
         outputs = [o for cell in cells if cell.grade_id == self.item.grade_id for o in cell.outputs]
         return outputs_html(outputs, censor)
 
@@ -150,8 +149,8 @@ def _hand_mark(answer: Answer, mark: HandMark, censor: Censor = str) -> Json:
 
 def _other_opinions(answer: Answer) -> list[Json]:
     """Marks that assistants sent for this answer, and that are not the one which stands."""
-    marking, opinions = answer.marking, []
-    for marker, sent in marking.opinions.items() if marking.basis == answer.basis else ():
+    opinions = []
+    for marker, sent in answer.opinions.items():
         mark = sent.mark
         is_recorded = answer.is_scored_as(mark) and mark.comment in answer.hand_mark.comment
         if not is_recorded:

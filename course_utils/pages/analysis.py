@@ -65,8 +65,8 @@ class Answers:
     scores: dict[Student, Score]
 
     @cached_property
-    def outcomes(self) -> Counter[Credit]:
-        return Counter(map(outcome, self.scores.values()))
+    def credits(self) -> Counter[Credit]:
+        return Counter(map(credit, self.scores.values()))
 
     @cached_property
     def points(self) -> list[float]:
@@ -81,7 +81,7 @@ class Answers:
     @property
     def is_marked(self) -> bool:
         """Blanks score 0 at once, so the mean of a partly marked item would be too low."""
-        return not self.outcomes[Credit.WAITING]
+        return not self.credits[Credit.WAITING]
 
     @property
     def lost(self) -> int:
@@ -113,14 +113,15 @@ class Answers:
         """How many students answered and lost points, but made none of these errors."""
         named = {student for error in errors for student in error.students}
         others = (score for student, score in self.scores.items() if student not in named)
-        return sum(outcome(score) in (Credit.PART, Credit.NONE) for score in others)
+        return sum(credit(score) in (Credit.PART, Credit.NONE) for score in others)
 
 
 class Analysis:
     """One lab's figures. Only work that was graded on these items and points counts."""
 
     def __init__(self, lab: Lab, results: list[Result]) -> None:
-        self.graded = [r for r in results if r.scores and _marking(r.items) == _marking(lab.items)]
+        offered = _points_on_offer(lab.items)
+        self.graded = [r for r in results if r.scores and _points_on_offer(r.items) == offered]
         every = [
             Answers(item, {result.student: result.scores[column] for result in self.graded})
             for column, item in enumerate(lab.items)
@@ -167,7 +168,7 @@ class Analysis:
         return correlation(own, rest)
 
 
-def outcome(score: Score) -> Credit:
+def credit(score: Score) -> Credit:
     points = score.points_without_extra
     if points is None:
         return Credit.WAITING
@@ -180,7 +181,7 @@ def outcome(score: Score) -> Credit:
 
 def _faults(score: Score) -> list[str | RubricLine]:
     """What an answer that lost points can have in common with others."""
-    if outcome(score) not in (Credit.PART, Credit.NONE):
+    if credit(score) not in (Credit.PART, Credit.NONE):
         return []
     if kind := score.mark.mistake or score.mark.signature:
         return [kind]
@@ -216,7 +217,7 @@ def histogram(totals: list[float], out_of: float) -> dict[int, int]:
     return {start: counts[index] for index, start in enumerate(range(first, last + 1, width))}
 
 
-def _marking(items: list[Item]) -> list[tuple[str, float]]:
+def _points_on_offer(items: list[Item]) -> list[tuple[str, float]]:
     return [(item.key, item.points) for item in items]
 
 

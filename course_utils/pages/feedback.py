@@ -52,6 +52,8 @@ def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str,
 
 def _prepare_for_exchange(course: Course, lab: Lab, student: str) -> list[str]:
     """Copy what nbgrader's exchange needs. It looks for pages by the student's own file names."""
+    if not any((course.submitted / student / lab.name / name).exists() for name in EXCHANGE_FILES):
+        return []
     files = read_upload(course, lab.name, student).files
     for name in files.keys() & EXCHANGE_FILES:
         write_whole(course.feedback / student / lab.name / name, files[name])

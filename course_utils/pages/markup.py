@@ -38,6 +38,7 @@ MATHML_ATTRIBUTES = """
     minsize movablelimits notation rspace scriptlevel stretchy width
 """
 
+_lexer, _formatter = PythonLexer(), HtmlFormatter()
 _cleaner = nh3.Cleaner(
     tags=TAGS | set(MATHML.split()),
     attributes=nh3.ALLOWED_ATTRIBUTES
@@ -89,7 +90,12 @@ def inline(text: str) -> Markup:
 def python(source: str) -> Markup:
     if len(source) > MAX_PARSED:
         return Markup("<pre>{}</pre>").format(source)
-    return Markup(highlight(source, PythonLexer(), HtmlFormatter()))
+    return Markup(highlight(source, _lexer, _formatter))
+
+
+def code_colours(style: str) -> str:
+    """The CSS for what `python` writes, in one of Pygments' styles."""
+    return "\n".join(HtmlFormatter(style=style).get_token_style_defs(".highlight"))
 
 
 @lru_cache(maxsize=1)

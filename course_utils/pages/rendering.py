@@ -1,10 +1,10 @@
 """The templates behind feedback and reports."""
 
+import math
 from datetime import timedelta
 from pathlib import Path
 
 import jinja2
-from pygments.formatters import HtmlFormatter
 
 from course_utils.course.labs import Lab
 from course_utils.pages import markup
@@ -31,7 +31,7 @@ def environment() -> jinja2.Environment:
         "time": "{:%d %b %Y, %H:%M} UTC".format,
         "duration": duration,
     }
-    pages.globals["code_colours"] = "\n".join(HtmlFormatter().get_token_style_defs(".highlight"))
+    pages.globals["code_colours"] = markup.code_colours("default")
     return pages
 
 
@@ -46,7 +46,7 @@ def prose_answers(lab: Lab) -> set[str]:
 
 def duration(length: timedelta) -> str:
     """Such as "2 days 3 h", to the minute above."""
-    hours, minutes = divmod(-(-length // timedelta(minutes=1)), 60)
+    hours, minutes = divmod(math.ceil(length / timedelta(minutes=1)), 60)
     days, hours = divmod(hours, 24)
     parts = [(days, "day" if days == 1 else "days"), (hours, "h"), (minutes, "min")]
     return " ".join(f"{count} {unit}" for count, unit in parts if count)

@@ -16,6 +16,8 @@ from course_utils.pages.similar.pairs import similar_work
 
 # By reason: each student to whom it applies, with the particulars.
 Concerns = dict[str, list[tuple[Student, str]]]
+# The one reason that needs no following up.
+NOTES = "Graded, with notes"
 
 
 def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
@@ -23,6 +25,7 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
     analysis = Analysis(lab, results)
     names = Counter(result.student.name for result in results)
     shared = shared_questions(analysis.answers)
+    concerns = _concerns(results, analysis)
     pages = environment()
     pages.filters |= {
         "name": lambda s: s.name if names[s.name] == 1 else f"{s.name} ({s.id})",
@@ -42,7 +45,8 @@ def write_report(course: Course, lab: Lab, results: list[Result]) -> Path:
         shared_questions=shared,
         leanings=leanings(shared),
         similar=similar_work(lab, results),
-        concerns=_concerns(results, analysis),
+        concerns=concerns,
+        to_follow_up={who for reason in concerns.keys() - {NOTES} for who, _ in concerns[reason]},
     )
     write_whole(path := course.root / "reports" / f"{lab.name}.html", page)
     return path
@@ -79,7 +83,7 @@ def _concerns(results: list[Result], analysis: Analysis) -> Concerns:
             (who, f"{total:g} of {analysis.out_of:g}") for who, total in analysis.under_half
         ],
         "Code that had to be stopped": [(r.student, why) for r in results for why in r.stoppages],
-        "Graded, with notes": [(r.student, " ".join(r.notes)) for r in results if r.notes],
+        NOTES: [(r.student, " ".join(r.notes)) for r in results if r.notes],
     }
     return {reason: students for reason, students in concerns.items() if students}
 

@@ -7,7 +7,8 @@ import pytest
 
 from course_utils.course.folder import CourseError
 from course_utils.gradebook.records import Student
-from course_utils.marking.shares import _censor, write_shares
+from course_utils.marking.censoring import Names
+from course_utils.marking.shares import write_shares
 from course_utils.marking.taking import take
 from tests.marking.support import QUESTION, Tab, a_save, points, regrade, rewrite_rubric, score
 from tests.support import LAB, command
@@ -74,14 +75,15 @@ def test_a_share_names_nobody(course):
     ("text", "expected"),
     [
         ("As Priya Nair, I asked Omar Haddad.", "As [name], I asked [name]."),
+        ("By OmarHaddad or haddadomar.", "By [name] or [name]."),
         ("HADDAD, Omar told Priya", "[name] told [name]"),
         ("(omar.haddad@uni.example) or jo+x@a.ac.uk.", "([name]) or [name]."),
         ("Student's t, X.T@y.values, design@np.array(b), X@fit.params", None),
     ],
 )
 def test_names_that_only_ids_spell_are_hidden_with_any_address(text, expected):
-    authors = [Student("priya-nair"), Student("student7")]
-    assert _censor(authors, [*authors, Student("omar-haddad")])(text) == (expected or text)
+    names = Names([Student("priya-nair"), Student("student7"), Student("omar-haddad")])
+    assert names.censor(["priya-nair", "student7"])(text) == (expected or text)
 
 
 def test_taking_is_safe_to_repeat_and_a_marker_can_correct_themselves(course):

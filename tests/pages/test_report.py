@@ -204,7 +204,7 @@ def test_a_bonus_raises_the_total_but_does_not_make_an_answer_right():
     result.scores[1] = Score(ITEMS[1], DDOF, 4, extra_credit=4)
     analysis = Analysis(LAB, [result])
     assert analysis.totals == [9]
-    assert (analysis.answers[1].difficulty, analysis.answers[1].outcomes) == (0, {"none": 1})
+    assert (analysis.answers[1].difficulty, analysis.answers[1].credits) == (0, {"none": 1})
     assert [error.example.mistake for error in analysis.mistakes] == ["ddof"]
 
 

@@ -1,54 +1,65 @@
 """A Moodle group's work is graded and marked once, and its result is each member's."""
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result, State, Student
 from course_utils.lms.names import first_and_last, words
-from course_utils.lms.receipts import receipts_by_student
+from course_utils.lms.receipts import Receipt, receipts_by_student
 from course_utils.lms.senders import Lms, Sender
 
 
 def by_member(course: Course, lab: Lab, results: list[Result]) -> list[tuple[Result, str]]:
     """Each person's result, and the name of the group that earned it, if one did."""
-    receipts = receipts_by_student(course, lab.name, Lms.MOODLE)
-    groups = {student: receipt for student, receipt in receipts.items() if receipt.members}
-    everyone = [member for receipt in groups.values() for member in receipt.members]
-    without_work = [result.student for result in results if result.state is State.MISSING]
-
+    groups = _groups(course, lab)
+    known = _known_members(groups, results)
     shared = []
     for result in results:
         if receipt := groups.get(result.student.id):
             for member in receipt.members:
                 first, last = first_and_last(member.name)
                 stranger = Student(result.student.id, first, last, member.email or None)
-                student = _known_as(member, everyone, without_work) or stranger
+                student = known.get(member, stranger)
                 shared.append((replace(result, student=student), receipt.sender.name))
-    covered = groups.keys() | {result.student.id for result, _ in shared}
+    covered = groups.keys() | {student.id for student in known.values()}
     return [(result, "") for result in results if result.student.id not in covered] + shared
 
 
 def by_submission(course: Course, lab: Lab, results: list[Result]) -> list[Result]:
     """A group's work once, under its members' names. No member is left as "not submitted"."""
-    alone = {result.student for result, group in by_member(course, lab, results) if not group}
-    receipts = receipts_by_student(course, lab.name, Lms.MOODLE)
+    groups = _groups(course, lab)
+    members = set(_known_members(groups, results).values())
     shown = []
     for result in results:
-        receipt = receipts.get(result.student.id)
-        if receipt and receipt.members:
+        if receipt := groups.get(result.student.id):
             names = ", ".join(member.name for member in receipt.members)
             team = Student(result.student.id, last_name=f"{receipt.sender.name} ({names})")
             shown.append(replace(result, student=team))
-        elif result.student in alone:
+        elif result.student not in members:
             shown.append(result)
     return shown
 
 
-def _known_as(member: Sender, everyone: list[Sender], students: list[Student]) -> Student | None:
-    """By email, or failing that by a name that nobody else has."""
-    email, name = member.email.casefold(), words(member.name)
-    fits = [student for student in students if email and (student.email or "").casefold() == email]
-    if not fits and sum(words(other.name) == name for other in everyone) == 1:
-        fits = [s for s in students if words(s.name) == name and not (email and s.email)]
-    return fits[0] if len(fits) == 1 else None
+def _groups(course: Course, lab: Lab) -> dict[str, Receipt]:
+    receipts = receipts_by_student(course, lab.name, Lms.MOODLE)
+    return {student: receipt for student, receipt in receipts.items() if receipt.members}
+
+
+def _known_members(groups: dict[str, Receipt], results: list[Result]) -> dict[Sender, Student]:
+    """Who each is, of those with no work of their own: by email, or by an unshared name."""
+    by_email, by_name = defaultdict(list), defaultdict(list)
+    for student in (result.student for result in results if result.state is State.MISSING):
+        by_email[(student.email or "").casefold()].append(student)
+        by_name[words(student.name)].append(student)
+    members = [member for receipt in groups.values() for member in receipt.members]
+    bearers = Counter(words(member.name) for member in members)
+    known = {}
+    for member in members:
+        fits = by_email[member.email.casefold()] if member.email else []
+        if not fits and bearers[words(member.name)] == 1:
+            fits = [s for s in by_name[words(member.name)] if not (member.email and s.email)]
+        if len(fits) == 1:
+            known[member] = fits[0]
+    return known

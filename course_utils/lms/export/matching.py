@@ -4,9 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from course_utils.course.folder import Course, CourseError
-from course_utils.course.labs import Lab
-from course_utils.gradebook.database import peek_gradebook
-from course_utils.gradebook.records import Result, State, Student
+from course_utils.gradebook.records import Result, Standing, State, Student
 from course_utils.lms.export.named_rows import claim_rows
 from course_utils.lms.names import emails_differ, names_differ, words
 from course_utils.lms.origins import Origins
@@ -25,13 +23,14 @@ class Matches:
     `given_twice` are those whose name has a row here, but got another in an earlier upload.
     """
 
-    def __init__(self, course: Course, lab: Lab, results: list[Result], roster: Roster) -> None:
-        self.roster = roster
+    def __init__(
+        self, course: Course, standing: Standing, roster: Roster, origins: Origins
+    ) -> None:
+        lab, results = standing
+        self.roster, self.origins = roster, origins
         self.people: Fits = {}
-        self.by_name: list[Student] = []
+        self.by_name: set[Student] = set()
         students = [result.student for result in results]
-        with peek_gradebook(course) as gradebook:
-            self.origins = Origins(course, gradebook)
         self.elsewhere = {s for s in students if self.origins.is_elsewhere(s.id, roster.lms)}
         receipts = receipts_by_student(course, lab.name, roster.lms) if roster.shares_keys else {}
         senders = {s: receipts[s.id].sender for s in students if s.id in receipts}
@@ -52,7 +51,7 @@ class Matches:
         for student in self._maybe_of_another_section(results):
             self._withdraw(student)
         scored = {result.student for result in results if result.total is not None}
-        named = {student: self.people[student] for student in self.by_name if student in scored}
+        named = {student: self.people[student] for student in self.by_name & scored}
         self.given_twice = claim_rows(course, lab, named)
         for student in self.given_twice:
             self._withdraw(student)
@@ -65,10 +64,10 @@ class Matches:
         self._settle(self._by_login(students, str.casefold))
         if self.roster.lms in (Lms.CANVAS, Lms.BLACKBOARD):
             local = [student for student in local if not student.lms_user_id]
-        self.by_name += self._settle(self._by_name(local))
-        self.by_name += self._settle({s: self.roster.members(s.name) for s in local})
+        self.by_name |= self._settle(self._by_name(local))
+        self.by_name |= self._settle({s: self.roster.members(s.name) for s in local})
 
-    def _settle(self, fits: Fits) -> list[Student]:
+    def _settle(self, fits: Fits) -> set[Student]:
         """Give rows to the students who have none yet, and return who got them."""
         fits = {student: fit for student, fit in fits.items() if student not in self.people}
         claims = Counter(person for fit in (self.people | fits).values() for person in fit)
@@ -78,7 +77,7 @@ class Matches:
             if fit and all(claims[person] == 1 for person in fit)
         }
         self.people |= settled
-        return list(settled)
+        return set(settled)
 
     def _by_account(self, students: list[Student]) -> Fits:
         """`lms_user_id` may be from another system, so the name must not contradict it."""

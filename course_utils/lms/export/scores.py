@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from course_utils.course.folder import Course
 from course_utils.gradebook.records import Result, Standing, State
 from course_utils.lms.export.findings import Findings
 from course_utils.lms.export.matching import Matches
@@ -18,11 +17,11 @@ UNGRADED = re.compile(r"(needs (grading|marking)|in progress)$", re.IGNORECASE)
 
 
 def scores_for(
-    course: Course, standing: Standing, roster: Roster, column: int, findings: Findings
+    standing: Standing, matches: Matches, column: int, findings: Findings
 ) -> dict[Person, float]:
     """Only final scores. All else that the instructor should know goes into `findings`."""
     lab, results = standing
-    matches = Matches(course, lab, results, roster)
+    roster = matches.roster
     scores = {}
     scales: Counter[str] = Counter()
     kept, replaced, capped, above = [], [], [], []
@@ -57,14 +56,13 @@ def scores_for(
     findings.note(lab, "grade replaced", replaced)
     findings.problem(lab, "capped, as Moodle skips a grade above the maximum", capped)
     findings.note(lab, "above the maximum, which needs Can Exceed on the grade item", above)
-    _list_the_rest(standing, roster, matches, findings)
+    _list_the_rest(standing, matches, findings)
     return scores
 
 
-def _list_the_rest(
-    standing: Standing, roster: Roster, matches: Matches, findings: Findings
-) -> None:
+def _list_the_rest(standing: Standing, matches: Matches, findings: Findings) -> None:
     lab, everyone = standing
+    roster = matches.roster
     left_out = matches.elsewhere - matches.people.keys()
     results = [result for result in everyone if result.student not in left_out]
     if left_out:
@@ -90,7 +88,7 @@ def _list_the_rest(
     findings.problem(
         lab,
         "an earlier upload gave this score to a namesake, so check that upload too",
-        [student.id for student in matches.given_twice],
+        sorted(student.id for student in matches.given_twice),
     )
     if unmatched:
         findings.notes += _how_to_identify(roster)

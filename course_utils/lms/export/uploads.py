@@ -3,10 +3,14 @@
 from pathlib import Path
 
 from course_utils.course.folder import Course, CourseError
+from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.records import Standing
 from course_utils.lms.export.columns import grade_column
 from course_utils.lms.export.findings import Findings
+from course_utils.lms.export.matching import Matches
 from course_utils.lms.export.scores import scores_for
+from course_utils.lms.origins import Origins
+from course_utils.lms.receipts import all_receipts
 from course_utils.lms.rosters.roster import Person, Roster
 from course_utils.lms.senders import Lms
 from course_utils.lms.spreadsheets import CSV_SUFFIXES, write_csv
@@ -27,12 +31,13 @@ def write_upload(
     if len(by_column) < len(standings):
         raise CourseError("Two labs fit one column. Export one lab at a time, with --column.")
 
-    findings = Findings()
-    scores = {
-        index: found
-        for index, standing in by_column.items()
-        if (found := scores_for(course, standing, roster, index, findings))
-    }
+    with peek_gradebook(course) as gradebook:
+        origins = Origins(gradebook, all_receipts(course))
+    findings, scores = Findings(), {}
+    for index, standing in by_column.items():
+        matches = Matches(course, standing, roster, origins)
+        if found := scores_for(standing, matches, index, findings):
+            scores[index] = found
     if not scores:
         findings.problems.append("There is no score to upload, so no file was written.")
     else:

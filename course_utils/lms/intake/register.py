@@ -27,8 +27,8 @@ class Register:
     """
 
     def __init__(self, course: Course, gradebook: Gradebook, lab: str) -> None:
-        students = gradebook.students()
-        self.origins = Origins(course, gradebook)
+        students, receipts = gradebook.students(), all_receipts(course)
+        self.origins = Origins(gradebook, receipts)
         self.lab = lab
         self.ids = {folder.name for folder in course.submitted.glob("[!.]*")}
         self.names: dict[str, str] = {}
@@ -39,7 +39,7 @@ class Register:
         self._named: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._addressed: dict[str, set[str]] = defaultdict(set)
 
-        for student, their_lab, receipt in all_receipts(course):
+        for student, their_lab, receipt in receipts:
             sender = receipt.sender
             self._learn(student, name_of(sender), sender.email)
             if sender.lasting or their_lab == lab:

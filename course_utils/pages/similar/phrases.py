@@ -4,6 +4,7 @@ import keyword
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ def phrases(answer: str, is_prose: bool) -> set[Phrase]:
     return {tuple(map(_text, tokens)) for tokens in _phrases(answer, is_prose)}
 
 
+@lru_cache(maxsize=64)  # The instructor's answers may be in every pair.
 def placed_phrases(answer: str, is_prose: bool) -> dict[Phrase, list[Span]]:
     """Each phrase, with the places of its words."""
     found: dict[Phrase, list[Span]] = defaultdict(list)
