@@ -16,7 +16,7 @@ from timing import Row, built, stock_seconds, timed
 
 from course_utils.course.folder import CONFIG_FILE
 from course_utils.lab.keys import Key
-from course_utils.notebooks.planning import Demand, needed_code
+from course_utils.notebooks.planning import Planner
 
 CLASS = 100
 ASSIGNMENTS = Path(__file__).parent / "assignments"
@@ -98,7 +98,7 @@ def _own_seconds(original: Original, course: Path) -> float:
     judged = {ids[item.grade_id]: item.name for item in lab.items if item.name}
     keys = [Key.from_json(lab.hidden[item.function]) for item in lab.items if item.function]
     answers = {cell.id for cell in cells if cell.is_answer}
-    code = needed_code(cells, answers, Demand(judged, [key.name for key in keys]))
+    code = Planner(cells, answers, judged, [key.name for key in keys]).code_for(judged.values())
 
     def run() -> float:
         began, namespace = time.process_time(), {}

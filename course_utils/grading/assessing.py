@@ -67,6 +67,7 @@ class Assessor:
             for name in (item.variable for item in lab.items if item.variable)
         }
         self.files = lab.files
+        self.model_answers = {n.name: ModelAnswers(n, sandbox, self.files) for n in lab.notebooks}
         self.basis = _basis(course, lab)
         self.replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(lab.name, [])
 
@@ -137,7 +138,7 @@ class Assessor:
             Dependencies(paper.repaired, paper.skeleton.cells, paper.own_files),
             self.keys,
             self.solvers,
-            ModelAnswers(paper.skeleton, self.sandbox, self.files),
+            self.model_answers[paper.skeleton.name],
             paper.basis,
             paper.earlier,
         )

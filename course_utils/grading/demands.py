@@ -8,7 +8,8 @@ from course_utils.grading.kinds.question import Work
 from course_utils.grading.notebook_run import Plan
 from course_utils.lab.samples import ID_VARIABLE
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.planning import Demand, needed_code
+from course_utils.notebooks.libraries import FILES
+from course_utils.notebooks.planning import Planner
 from course_utils.notebooks.repair import Repaired
 from course_utils.notebooks.skeleton import Kind, Skeleton
 from course_utils.notebooks.syntax import Role, syntax
@@ -27,7 +28,7 @@ def what_marks_need(skeleton: Skeleton, repaired: Repaired, is_last: bool, also:
     cells = {cell.grade_id: cell for cell in repaired.cells if cell.grade_id}
     tests = {cells[item.grade_id].id for item in items if item.kind is Kind.TEST}
     judged = {cells[item.grade_id].id: item.name for item in items if item.name}
-    functions = {cells[item.grade_id].id: item.function for item in items if item.function}
+    functions = [item.function for item in items if item.function]
     answers = {c.id: c.source for c in repaired.cells if c.is_answer and c.kind == "code"}
     manual = [cells[item.grade_id] for item in items if item.kind is Kind.MANUAL]
     marked = {cell.id for each in manual for cell in _read_by_the_marker(each, repaired)}
@@ -40,14 +41,12 @@ def what_marks_need(skeleton: Skeleton, repaired: Repaired, is_last: bool, also:
     # An ordinary test must see an error end its cell, as it does in stock nbgrader.
     can_split = bool(functions) and not tests
     whole = {*tests, *marked, *also, *(() if can_split else answers)}
-    indivisible = repaired.halted if can_split else {cell.id for cell in as_run}
-    demands = [
-        Demand(judged, {*functions.values(), ID_VARIABLE}, whole, indivisible, not is_last),
-        Demand(functions, {*functions.values()}, also, indivisible),
-    ]
-    sources, for_functions = (needed_code(as_run, repaired.own, demand) for demand in demands)
+    indivisible = repaired.halted | repaired.cleared if can_split else {cell.id for cell in as_run}
+    watched = [*functions, ID_VARIABLE]
+    planner = Planner(as_run, repaired.own, judged, watched, indivisible)
+    sources = planner.code_for([*judged.values(), *watched, *([] if is_last else [FILES])], whole)
     # An answer that defines nothing of use still has an error or a stub to report.
-    return Plan(answers | sources, for_functions.keys())
+    return Plan(answers | sources, planner.code_for(functions, also).keys())
 
 
 def missed_cells(work: Work) -> set[str]:
@@ -70,7 +69,8 @@ def missed_cells(work: Work) -> set[str]:
             names.update(*(line.binds for line in may_fail if not line.imports))
         for line in () if cell.is_test else syntax(cell.source).statements:
             is_suspect = line.binds & names or any(file in line.source for file in files)
-            if is_suspect and line not in ran.statements:
+            is_placeholder = line.source.endswith(" = ...")
+            if is_suspect and not is_placeholder and line not in ran.statements:
                 missed.add(cell.id)
     return missed
 

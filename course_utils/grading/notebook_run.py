@@ -53,7 +53,7 @@ class NotebookRun:
     ) -> None:
         self.plan = plan
         self.skeleton, self.own, self.limits = skeleton, repaired.own, sandbox.limits
-        self.halted = repaired.halted
+        self._halted, self._cleared = repaired.halted, repaired.cleared
         self.functions = [item.function for item in skeleton.items if item.function]
         self.scoring = Runner(sandbox, scratch, self.functions)
         self.retrying = Runner(sandbox, scratch, self.functions)
@@ -99,7 +99,7 @@ class NotebookRun:
 
         # An ordinary test must see a cell's own error end it, as it does in stock nbgrader.
         # So must work that was done after the student saw that error.
-        has_halted = cell.id in self.halted
+        has_halted = self._ended_at_its_error(cell)
         tolerated = ANYTHING if self.functions and not has_halted else ELSEWHERE
         result = self._take(Step(cell.source, is_own, tuple(code.stubs), tolerated), cell)
         if result.failure and result.was_stopped:
@@ -162,6 +162,13 @@ class NotebookRun:
     def explain_at(self, moment: int, only_functions: bool = False) -> Runner:
         self.explaining.go_to(self._replayable(self.public_steps[:moment], only_functions))
         return self.explaining
+
+    def _ended_at_its_error(self, cell: Cell) -> bool:
+        """With no output to tell, an error here was theirs too, unless we lack what they had."""
+        if cell.id not in self._cleared:
+            return cell.id in self._halted
+        failures = (result.failure for result in self.scoring.results.values())
+        return not any(failure and failure.kind in ELSEWHERE for failure in failures)
 
     def _replayable(self, steps: list[Step], only_functions: bool) -> list[Step]:
         return [

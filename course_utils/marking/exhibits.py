@@ -11,7 +11,7 @@ from course_utils.grading.confining import open_sandbox
 from course_utils.grading.running import Runner
 from course_utils.marking.notebook_view import outputs_html
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.planning import Demand, needed_code
+from course_utils.notebooks.planning import Planner
 from course_utils.notebooks.skeleton import Item, Kind, Skeleton
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, Step
@@ -43,7 +43,7 @@ class Exhibits:
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
         wanted = {cell.id for item in notebook.items for cell in _leading_up_to(notebook, item)}
         cells = [cell for cell in notebook.solved() if not cell.is_test]
-        code = needed_code(cells, (), Demand({}, (), whole=wanted))
+        code = Planner(cells).code_for(whole=wanted)
         inputs = digest(*code, *code.values(), *files, *files.values())
         cache = self.course.cache / "exhibits" / lab.name / f"{notebook.name}.json"
         with contextlib.suppress(FileNotFoundError, ValueError, KeyError):

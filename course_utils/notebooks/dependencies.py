@@ -1,5 +1,6 @@
 """The code and files on which an answer depends, found without running anything."""
 
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -18,9 +19,13 @@ WORD = re.compile(r"\w+")
 
 @dataclass(frozen=True)
 class Needs:
-    """The `names` that some code may use, and a `digest` of the student's work behind them."""
+    """The `names` that some code may use, and a `digest` of the student's work behind them.
+
+    Those that are `settled` are only ever bound by one import, however often it is repeated.
+    """
 
     names: frozenset[str]
+    settled: frozenset[str]
     digest: str
 
     def may_be_upset_by(self, sources: Iterable[str]) -> bool:
@@ -28,7 +33,8 @@ class Needs:
         for source in sources:
             code = syntax(source)
             only_defines = code.statements and len(code.definitions) == len(code.statements)
-            if not only_defines or code.binds & self.names or WILDCARD.search(source):
+            rebinds = code.binds & (self.names - self.settled)
+            if not only_defines or rebinds or WILDCARD.search(source):
                 return True
         return False
 
@@ -79,7 +85,8 @@ class Dependencies:
             if cell.id != besides.id and statement not in self._given
         ]
         parts += [files[name] for name in sorted(files)]
-        return Needs(frozenset(names), digest(*parts) if parts else "")
+        settled = frozenset(filter(self._is_settled, names))
+        return Needs(frozenset(names), settled, digest(*parts) if parts else "")
 
     def loose_work(self, with_code: bool) -> str:
         """A digest of the student's text outside the answers, and perhaps their code and files."""
@@ -91,6 +98,11 @@ class Dependencies:
         ]
         parts += self._files.values() if with_code else ()
         return digest(*parts) if parts else ""
+
+    def _is_settled(self, name: str) -> bool:
+        binders = {statement for _, statement in self._binders.get(name, ())}
+        is_one_import = len(binders) == 1 and all(statement.imports for statement in binders)
+        return is_one_import and not (self._wildcards or hasattr(builtins, name))
 
     def _files_named_in(self, text: str, known: Mapping[str, bytes]) -> dict[str, bytes]:
         """A file goes by its name, a module by its stem, and `__init__.py` by its folder."""

@@ -52,7 +52,8 @@ STATEFUL = _any_of(r"""
 """)
 CHANGES_ITS_OBJECT = _any_of(r"""
     \.(add|append\w*|clear|discard|extend\w*|fill|insert|partition|pop\w*|put|remove\w*|resize)$
-    \.(reverse|rotate|setdefault|setflags|set_params|sort|\w*update|partial_fit|fit_\w+)$
+    \.(reverse|rotate|setdefault|setflags|set_params|sort|\w*update|partial_fit)$
+    \.fit_(transform|predict)$
 """)
 CHANGES_ITS_ARGUMENTS = _any_of(r"""
     ^next$ \.(shuffle|fill_diagonal|put\w*|place|copyto|at|setp)$

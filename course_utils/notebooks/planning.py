@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.effects import Effects, Imports, effects_of, imports_in
@@ -18,60 +19,77 @@ FORMULA = re.compile(r"""['"][^'"\n]*~[^'"\n]*""")
 SIMPLE_MAGIC = re.compile(r"\s*(!|%(matplotlib|pip|conda|config|cd|ls|pwd|%time)\b|[\w.]+\?)")
 
 
-@dataclass(frozen=True)
-class Demand:
-    """What the marks rest on. Cells are given by id.
+class Planner:
+    """Reads a notebook once, in running order. Cells are given by id.
 
     Each name in `judged` is read at that cell, which does not run, and again at the end. The
-    `watched` names are also read wherever they are bound. The `whole` cells are needed for all that
-    they do. A cell that would end at an error is `indivisible`: it runs whole, or not at all.
+    `watched` names are also read wherever they are bound. A cell that would end at an error is
+    `indivisible`: it runs whole, or not at all.
     """
 
-    judged: Mapping[str, str]
-    watched: Collection[str]
-    whole: Collection[str] = ()
-    indivisible: Collection[str] = ()
-    needs_files: bool = False
+    def __init__(
+        self,
+        cells: list[Cell],
+        own: Collection[str] = (),
+        judged: Mapping[str, str] | None = None,
+        watched: Collection[str] = (),
+        indivisible: Collection[str] = (),
+    ) -> None:
+        self._cells = [cell for cell in cells if cell.kind == "code"]
+        self._own, self._judged = own, judged or {}
+        self._watched, self._indivisible = watched, indivisible
+        self._flow = Flow(lasting=watched)
+        # By name, the statements that make it what it is whenever it is read.
+        self._sources: dict[str, set[Place]] = defaultdict(set)
+        try:
+            self._follow_the_cells()
+            self._follow_the_end()
+            self._is_understood = not self._flow.sources([ANYTHING])
+        except (RecursionError, SyntaxError):
+            self._is_understood = False
 
+    def code_for(self, names: Iterable[str] = (), whole: Collection[str] = ()) -> dict[str, str]:
+        """By id, as much of each cell as these names and `whole` cells need. FILES is a name."""
+        if not self._is_understood:
+            return {cell.id: cell.source for cell in self._cells}
+        wanted = {place for name in [*names, SETTINGS] for place in self._sources[name]}
+        wanted |= {place for place in self._flow.needs if place[0] in whole}
+        needed = self._flow.with_needs(wanted)
+        ids = {cell_id for cell_id, _ in needed}
+        return {cell.id: _only(cell, needed) for cell in self._cells if cell.id in ids}
 
-def needed_code(cells: list[Cell], own: Collection[str], demand: Demand) -> dict[str, str]:
-    """By id, the source to run of each code cell that is needed. `cells` are in running order."""
-    cells = [cell for cell in cells if cell.kind == "code"]
-    try:
-        needed = _needed(cells, own, demand)
-    except (RecursionError, SyntaxError):
-        needed = None
-    if needed is None:
-        return {cell.id: cell.source for cell in cells}
-    ids = {cell_id for cell_id, _ in needed}
-    return {cell.id: _only(cell, needed) for cell in cells if cell.id in ids}
+    def _follow_the_cells(self) -> None:
+        codes = {cell.id: syntax(cell.source) for cell in self._cells}
+        lines = (line for code in codes.values() for line in code.statements)
+        imports = frozenset(pair for line in lines for pair in imports_in(line))
+        variables = {name for id, code in codes.items() if id in self._own for name in code.binds}
+        for cell in self._cells:
+            if cell.id in self._judged:
+                self._read([self._judged[cell.id]])
+            else:
+                self._follow(cell, _effects(cell, imports, variables))
 
-
-def _needed(cells: list[Cell], own: Collection[str], demand: Demand) -> set[Place] | None:
-    """None if there is code whose effects cannot be told."""
-    lines = [line for cell in cells for line in syntax(cell.source).statements]
-    imports = frozenset(pair for line in lines for pair in imports_in(line))
-    variables = {name for cell in cells if cell.id in own for name in syntax(cell.source).binds}
-    flow, wanted = Flow(lasting=demand.watched), set[Place]()
-    for cell in cells:
-        if cell.id in demand.judged:
-            wanted |= flow.sources([demand.judged[cell.id]])
-            continue
-        is_trusted = cell.is_display_only and cell.id not in own
+    def _follow(self, cell: Cell, statements: Iterable[Effects]) -> None:
+        is_trusted = cell.is_display_only and cell.id not in self._own
         places = []
-        for position, effects in enumerate(_effects(cell, imports, variables)):
+        for position, effects in enumerate(statements):
             places.append((cell.id, position))
-            flow.take(places[-1], effects, is_trusted)
-            wanted |= flow.sources(effects.binds.intersection(demand.watched))
-        if cell.id in demand.indivisible or not _is_divisible(cell):
+            self._flow.take(places[-1], effects, is_trusted)
+            self._read(effects.binds.intersection(self._watched))
+        if cell.id in self._indivisible or not _is_divisible(cell):
             for place in places:
-                flow.needs[place].update(places)
-        if cell.id in demand.whole:
-            wanted.update(places)
+                self._flow.needs[place].update(places)
 
-    wanted |= {place for place in flow.sources(demand.judged.values()) if place[0] in own}
-    flow.take(END, Effects(reads={*demand.watched, *([FILES] if demand.needs_files else [])}))
-    return None if flow.sources([ANYTHING]) else flow.with_needs({END, *wanted})
+    def _follow_the_end(self) -> None:
+        """Then the watched functions are called. Only the student can have changed an answer."""
+        for name in self._judged.values():
+            self._sources[name] |= {p for p in self._flow.sources([name]) if p[0] in self._own}
+        self._read([*self._watched, SETTINGS, FILES])
+        self._flow.take(END, Effects(reads=set(self._watched)))
+
+    def _read(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._sources[name] |= self._flow.sources([name])
 
 
 def _effects(cell: Cell, imports: Imports, variables: set[str]) -> Iterator[Effects]:

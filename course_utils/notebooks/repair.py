@@ -19,6 +19,7 @@ class Repaired:
     In the `running_order`, a function that was moved up also runs where the student had it.
     Stray text is prose outside its own answer cell, which might be another question's answer.
     `halted` has the ids of their other cells that were saved with an error, and so ended there.
+    In a notebook that has no saved output at all, those cells are `cleared`: any may have done so.
     """
 
     cells: list[Cell]
@@ -28,6 +29,7 @@ class Repaired:
     was_reordered: bool = False
     has_stray_text: bool = False
     halted: frozenset[str] = frozenset()
+    cleared: frozenset[str] = frozenset()
 
 
 def repair(skeleton: Skeleton, submitted: list[Cell]) -> Repaired:
@@ -73,9 +75,12 @@ class _Repair:
         )
         notes = list(dict.fromkeys(self.notes))
         failed = {cell.source for cell in self.submitted if cell.shows_an_error}
-        halted = frozenset(c.id for c in cells if c.source in failed and not c.is_answer) & own
+        loose = [cell for cell in cells if cell.id in own and not cell.is_answer]
+        halted = frozenset(cell.id for cell in loose if cell.source in failed)
+        has_outputs = any(cell.outputs for cell in self.submitted)
+        cleared = frozenset(() if has_outputs else (cell.id for cell in loose))
         order = self._running_order(cells)
-        return Repaired(cells, order, own, notes, self.was_reordered, stray, halted)
+        return Repaired(cells, order, own, notes, self.was_reordered, stray, halted, cleared)
 
     def _running_order(self, cells: list[Cell]) -> list[Cell]:
         """Repeat each judged answer after the last of the student's cells that it had followed."""

@@ -22,7 +22,11 @@ PR_SET_CHILD_SUBREAPER = 36
 
 def main(folder: Path, scratch: Path | None = None) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    gc.disable()
     template = Template(folder, will_fork=scratch is None)
+    # The libraries stay for good. A forked kernel that looked through them would copy them all.
+    gc.freeze()
+    gc.enable()
     if scratch:
         die_with_parent()
         template.become_kernel(scratch, requests, replies)
@@ -50,9 +54,6 @@ def exit_with(grader: psutil.Process) -> None:
 def fork_on_request(control: socket.socket, template: Template) -> None:
     """Fork, poll and stop kernels, until the grader is gone."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-    # Otherwise each child's first collection would copy all of our memory.
-    gc.collect()
-    gc.freeze()
     kernels: set[int] = set()
     try:
         while (received := socket.recv_fds(control, 65536, 1))[0]:

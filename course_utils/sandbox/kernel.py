@@ -11,7 +11,7 @@ from course_utils.lab.keys import Key
 from course_utils.lab.samples import as_seed
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.outputs import Output, notebook_outputs, picture_of
-from course_utils.sandbox.watched import DIED, Stopped, Watched
+from course_utils.sandbox.watched import DIED, Stopped, Watched, out_of_memory
 
 # Passing calls between kernels is slow work, and not the student's, so the limit is stretched.
 RELAY_ALLOWANCE = 3
@@ -168,7 +168,7 @@ class Kernel:
             return Outcome(failure=Failure("ValueError", "the result is not plain data"))
         # Either may be the machine's doing, so they count as stops, which must repeat.
         if outcome.failure and outcome.failure.kind.endswith("MemoryError"):
-            raise self._process.out_of_memory()
+            raise out_of_memory(self._process.limits)
         if outcome.failure and outcome.failure.kind in BROKEN_POOLS:
             raise Stopped("ended one of its worker processes")
         return outcome

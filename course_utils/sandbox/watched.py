@@ -63,9 +63,6 @@ class Watched:
         self._answered.append((line, seconds))
         return reply
 
-    def out_of_memory(self) -> Stopped:
-        return _out_of_memory(self.limits)
-
     def close(self) -> None:
         self._metered.close()
 
@@ -148,7 +145,7 @@ class Metered:
         if usage.processes > self._limits.processes:
             raise Stopped(f"started more than the limit of {self._limits.processes} processes")
         if usage.memory > self._limits.memory_mb * MEGABYTE:
-            raise _out_of_memory(self._limits)
+            raise out_of_memory(self._limits)
         if self.seconds_used - began > seconds:
             raise Stopped(f"ran past the time limit of {seconds:g} s")
 
@@ -168,5 +165,5 @@ class Metered:
             raise DiskFull("the disk that holds the temporary folder is full")
 
 
-def _out_of_memory(limits: Limits) -> Stopped:
+def out_of_memory(limits: Limits) -> Stopped:
     return Stopped(f"needed more than the memory limit of {limits.memory_mb} MB")

@@ -131,6 +131,18 @@ def test_a_function_that_is_right_by_luck_does_not_break_those_built_on_it(asses
     assert (lost(marks), marks["rmse-test"].fix_first) == ({"rss"}, ("rss",))
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["power = 2", "plot(typo)\npower = 3"],
+        ["from mine import plot\npower = 3", "plot(power)\npower = 2"],
+    ],
+)
+def test_a_cleared_cell_ends_at_an_error_that_the_student_saw_too(assess, work, cells):
+    notebook = work(rss="return np.sum((y - p) ** power)")
+    assert lost(assess(add(add(notebook, cells[1]), cells[0]))[0]) == set()
+
+
 def test_a_stub_is_not_taken_for_a_later_definition(assess, work):
     marks, assessment = assess(work(rss="raise NotImplementedError()"))
     assert marks["rss-test"].status is Status.NOT_STARTED
@@ -138,10 +150,25 @@ def test_a_stub_is_not_taken_for_a_later_definition(assess, work):
 
 
 def test_an_endless_function_costs_once_and_is_run_twice(assess, work, kernels):
-    marks, _ = assess(work(rss="while True: pass", mse="return rss(y, p) / len(y)"))
+    marks, _ = assess(work(rss="while True: pass", mse="return rss(-y, -p) / len(y)"))
     assert lost(marks) == {"rss"}
     assert "time limit of 1.5 s" in marks["rss-test"].message
     assert len(kernels) == 5  # Two for `rss`, one more for `mse`, the last, and the model answers.
+
+
+def test_a_call_that_a_classmate_made_is_answered_with_no_kernel(assess, work, kernels):
+    notebook = work(rss=TAKES_A_MEAN, mse="return rss(p, y) / len(y)")
+    assert (lost(assess(notebook)[0]), len(kernels)) == ({"rss"}, 3)
+    assert (lost(assess(notebook)[0]), len(kernels)) == ({"rss"}, 5)
+
+
+def test_a_repeated_import_needs_no_retry_unless_it_replaces_something(assess, work, kernels):
+    def imported_twice(rss, between):
+        notebook = add(work(rss=rss), f"import math\n{between}")
+        return lost(assess(append(notebook, "import math"))[0])
+
+    assert (imported_twice("return math.fsum(y - p)", ""), len(kernels)) == ({"rss"}, 2)
+    assert imported_twice("return math.sum((y - p) ** 2)", "math = np") == set()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.planning import Demand, needed_code
+from course_utils.notebooks.planning import Planner
 
 SETUP = """import numpy as np, pandas as pd
 a = [3, 1, 2]
@@ -69,10 +69,10 @@ CHANGES = [
 ]
 
 
-def planned(sources, **demand):
+def planned(sources, indivisible=()):
     cells = [Cell(str(number), "code", source) for number, source in enumerate(sources)]
-    demand = Demand({"test": "answer"}, (), **demand)
-    return needed_code([*cells, Cell("test", "code", "")], {cell.id for cell in cells}, demand)
+    own, test = {cell.id for cell in cells}, Cell("test", "code", "")
+    return Planner([*cells, test], own, {"test": "answer"}, (), indivisible).code_for(["answer"])
 
 
 def answer_from(sources, folder):

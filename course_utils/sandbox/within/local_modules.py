@@ -1,6 +1,5 @@
 """Importing the modules beside a notebook as Jupyter does."""
 
-import importlib
 import os
 import pkgutil
 import sys
@@ -14,12 +13,15 @@ def prefer_modules_in(folder: Path) -> None:
     standard = [path for path in sys.path if _is_standard(Path(path))]
     installed = [path for path in sys.path if path not in standard]
     sys.path[:] = [*standard, "", str(folder), *installed]
-    importlib.invalidate_caches()
 
-    local = {module.name for module in pkgutil.iter_modules([str(folder)])}
-    local -= {*sys.stdlib_module_names, course_utils.__name__, "__main__"}
-    if not local.isdisjoint(sys.modules):
-        for name in [name for name in sys.modules if name.partition(".")[0] in local]:
+    # A forked kernel pays for each object that it touches, so most never walk `sys.modules`.
+    shadowed = {
+        name
+        for _, name, _ in pkgutil.iter_modules([str(folder)])
+        if name in sys.modules and name not in sys.stdlib_module_names
+    }
+    if shadowed := shadowed - {course_utils.__name__, "__main__"}:
+        for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[name]
 
 

@@ -25,7 +25,7 @@ import statsmodels.formula.api as smf
 """
 # Pays once, for all forked kernels, for the fonts and lazy caches that every lab needs.
 WARM_UP = """
-import contextlib, importlib, inspect
+import contextlib, importlib, inspect, sys
 from course_utils.lab import load
 
 for module in {modules}:
@@ -33,6 +33,8 @@ for module in {modules}:
         importlib.import_module(module)
 table = load("anscombe").dropna()
 smf.ols("y ~ x + C(x > 9)", table).fit().get_prediction(table).summary_frame()
+if learning := sys.modules.get("sklearn.linear_model"):
+    learning.Ridge().fit(table[["x"]], table["y"])
 inspect.getmodule(inspect.currentframe())
 plt.figure(layout="constrained")
 sns.scatterplot(table, x="x", y="y")
