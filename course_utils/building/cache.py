@@ -5,18 +5,16 @@ import os
 from pathlib import Path
 from typing import Any
 
+from course_utils.building.digests import basis_of, digest_files, digest_paths
 from course_utils.building.lab_files import glossary_file, supporting_files
 from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
-from course_utils.files import PRIVATE, digest, digest_file, digest_package, files_in, write_whole
+from course_utils.files import PRIVATE, digest, digest_package, files_in, write_whole
 from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.editions import current_edition
-from course_utils.notebooks.skeleton import Skeleton
 
 COMPILER = ("building", "course", "exercises", "lab", "notebooks", "reference")
-# The fields of a key that explain a mark, but do not decide it.
-EXPLAINING = ("hints", "mistakes", "is_core")
 
 
 def load_lab(course: Course, name: str, afresh: bool = False) -> Lab:
@@ -35,7 +33,7 @@ def load_lab(course: Course, name: str, afresh: bool = False) -> Lab:
         notebooks=notebooks,
         practice=cached["practice"],
         hidden=cached["hidden"],
-        files=files | {name: text.encode() for name, text in cached["checks"].items()},
+        files=files | {file: text.encode() for file, text in cached["checks"].items()},
         basis=Basis(**cached["basis"]),
         stamp=digest(cached["sources"], *cached["basis"].values()),
     )
@@ -71,6 +69,7 @@ def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, An
 
     compiled = compile_lab(course, name)
     modules = [_place(course, path) for path in compiled.modules]
+    private = [*_private_files(course.source / name), *(course.root / path for path in modules)]
     return {
         "sources": _sources(course, name, files, modules),
         "modules": modules,
@@ -78,11 +77,7 @@ def _compile(course: Course, name: str, files: dict[str, bytes]) -> dict[str, An
         "practice": compiled.practice,
         "hidden": compiled.hidden,
         "checks": checks_file(compiled.practice, compiled.notebooks),
-        "basis": {
-            "code": digest(*map(_code, compiled.notebooks), _digest_files(files)),
-            "declarations": _declarations(course, name, compiled.notebooks, modules),
-            "keys": _keys(compiled.hidden),
-        },
+        "basis": vars(basis_of(compiled.notebooks, files, private, compiled.hidden)),
     }
 
 
@@ -95,7 +90,7 @@ def _sources(course: Course, name: str, files: dict[str, bytes], modules: list[s
     """A digest of everything that compiling is known to read."""
     paths = [*config_files(course.root), *_source_files(course, name, modules)]
     ours = map(digest_package, COMPILER)
-    return digest(course.secret, _digest_files(files), _digest_paths(paths), *ours)
+    return digest(course.secret, digest_files(files), digest_paths(paths), *ours)
 
 
 def _source_files(course: Course, name: str, modules: list[str]) -> list[Path]:
@@ -106,49 +101,5 @@ def _source_files(course: Course, name: str, modules: list[str]) -> list[Path]:
     return [path for path in [*paths, *(course.root / path for path in named)] if path.is_file()]
 
 
-def _code(notebook: Skeleton) -> str:
-    """What runs in a student's kernel, and what it is worth."""
-    judged = {item.grade_id for item in notebook.items if item.name}
-    sources = [
-        notebook.private.get(cell.id, cell.source) if cell.is_test else cell.source
-        for cell in notebook.cells
-        if cell.kind == "code" and cell.grade_id not in judged
-    ]
-    points = [f"{item.key} {item.kind} {item.name} {item.points}" for item in notebook.items]
-    return digest(*sources, *points)
-
-
-def _declarations(course: Course, name: str, notebooks: list[Skeleton], modules: list[str]) -> str:
-    tests = [
-        notebook.model_answer(item.grade_id)
-        for notebook in notebooks
-        for item in notebook.items
-        if item.name
-    ]
-    paths = [*_private_files(course.source / name), *(course.root / path for path in modules)]
-    return digest(*tests, _digest_paths(paths))
-
-
-def _keys(hidden: dict[str, Any]) -> str:
-    return digest(json.dumps(_deciding(list(hidden.values()))))
-
-
-def _deciding(stored: Any) -> Any:
-    match stored:
-        case dict():
-            return {name: _deciding(v) for name, v in stored.items() if name not in EXPLAINING}
-        case [dict(), *_]:
-            return list(map(_deciding, stored))
-    return stored
-
-
 def _private_files(lab: Path) -> list[Path]:
     return list(files_in(lab / PRIVATE)) if (lab / PRIVATE).is_dir() else []
-
-
-def _digest_paths(paths: list[Path]) -> str:
-    return digest(*(digest_file(path.name, path.read_bytes()) for path in paths if path.is_file()))
-
-
-def _digest_files(files: dict[str, bytes]) -> str:
-    return digest(*(digest_file(name, content) for name, content in files.items()))

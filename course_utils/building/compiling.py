@@ -9,20 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from course_utils.building.grade_calls import grade_calls
-from course_utils.building.release_steps import release_notebook
+from course_utils.building.reading import read_lab
 from course_utils.course.folder import Course, CourseError
-from course_utils.course.items import find_items
 from course_utils.course.labs import fields_of
-from course_utils.exercises import Investigation
 from course_utils.exercises.declaration import Declaration, HiddenTest
-from course_utils.exercises.hidden import read_test
-from course_utils.exercises.private import inside
+from course_utils.exercises.private import file_of, inside
 from course_utils.files import PACKAGE, PRIVATE, digest
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
-from course_utils.notebooks.cells import POPULATIONS, Cell, Unreadable
-from course_utils.notebooks.skeleton import Item, Kind, Skeleton
+from course_utils.notebooks.cells import POPULATIONS
+from course_utils.notebooks.skeleton import Item, Skeleton
 
 
 @dataclass(frozen=True)
@@ -37,23 +33,31 @@ class Compiled:
 
 def compile_lab(course: Course, name: str) -> Compiled:
     loaded = set(sys.modules)
-    practice, hidden = {}, {}
     with inside(course.source / name):
         try:
             notebooks, declarations = read_lab(course, name)
-            for notebook in notebooks:
-                for item in (item for item in notebook.items if item.name):
-                    test = HiddenTest(item.name, notebook.model_answer(item.grade_id), item.points)
-                    try:
-                        keys = declarations[item.name].keys(test, course.secret)
-                    except Exception as error:
-                        broken = f"{name}: the exercise {item.name} is broken: {error}"
-                        raise CourseError(broken + _private_line(error)) from error
-                    practice[item.name], hidden[item.name] = (_stored(key, item) for key in keys)
-                    _record_populations(notebook, item, practice[item.name])
+            practice, hidden = _keys(course, name, notebooks, declarations)
         finally:
             modules = _forget_own_modules(sys.modules.keys() - loaded)
     return Compiled(notebooks, practice, hidden, modules)
+
+
+def _keys(
+    course: Course, lab: str, notebooks: list[Skeleton], declarations: dict[str, Declaration]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keys that students get, and those that earn points, by the answers' names."""
+    practice, hidden = {}, {}
+    for notebook in notebooks:
+        for item in (item for item in notebook.items if item.name):
+            test = HiddenTest(item.name, notebook.model_answer(item.grade_id), item.points)
+            try:
+                keys = declarations[item.name].keys(test, course.secret)
+            except Exception as error:
+                broken = f"{lab}: the exercise {item.name} is broken: {error}"
+                raise CourseError(broken + _private_line(error)) from error
+            practice[item.name], hidden[item.name] = (_stored(key, item) for key in keys)
+            _record_populations(notebook, item, practice[item.name])
+    return practice, hidden
 
 
 def _stored(key: Key | AnswerKey, item: Item) -> dict[str, Any]:
@@ -72,59 +76,12 @@ def _record_populations(notebook: Skeleton, item: Item, key: dict[str, Any]) -> 
                 cell.metadata[POPULATIONS] = digest(shortened)[:12]
 
 
-def read_lab(course: Course, name: str) -> tuple[list[Skeleton], dict[str, Declaration]]:
-    """A lab's notebooks, and what judges each function and variable. Call it `inside` the lab."""
-    notebooks = []
-    declarations: dict[str, Declaration] = {}
-    for path in sorted((course.source / name).glob("*.ipynb")):
-        try:
-            notebooks.append(_skeleton(course, path, declarations))
-        except Unreadable as error:
-            raise CourseError(f"{name}: {path.name} {error}.") from error
-        except Exception as error:
-            raise CourseError(f"{name}: {path.name}: {_cause(error)}") from error
-    return notebooks, declarations
-
-
-def _skeleton(course: Course, path: Path, declarations: dict[str, Declaration]) -> Skeleton:
-    released = release_notebook(course, path)
-    whole = [
-        dataclasses.replace(cell, source=released.private.get(cell.id, cell.source))
-        for cell in released.cells
-    ]
-    items = find_items(path.stem, whole, lambda cell: _judged(cell, declarations))
-    return Skeleton(path.stem, released.metadata, released.cells, released.private, items)
-
-
-def _judged(cell: Cell, declarations: dict[str, Declaration]) -> tuple[Kind, str]:
-    """If the cell calls `grade`, run it here to learn its exercise, and say what it judges."""
-    calls = grade_calls(cell.source)
-    if calls is None:
-        return Kind.TEST, ""
-    graded = calls.functions + calls.variables
-    if len(graded) != 1 or graded[0] in declarations:
-        raise ValueError(f"{cell.grade_id} must call grade(...) once, on an answer of its own")
-    [name] = graded
-    if name in calls.also_read:
-        raise ValueError(
-            f"{cell.grade_id} calls grade, so it never reaches a student's kernel; "
-            f"move its other uses of {name} to a test cell of their own"
-        )
-    try:
-        declarations[name] = read_test(cell.source, name)
-    except Exception as error:
-        raise Unreadable(f"fails in {cell.grade_id}: {_cause(error)}") from error
-    if sum(isinstance(each, Investigation) for each in declarations.values()) > 1:
-        raise ValueError(f"{cell.grade_id} is a second investigation, and `my_data` serves one")
-    return Kind.FUNCTION if calls.functions else Kind.VARIABLE, name
-
-
 def _forget_own_modules(names: set[str]) -> list[Path]:
     """Unload the modules that are neither ours nor installed, and return their files."""
     installed = (PACKAGE, sys.prefix, sys.base_prefix)
     files = []
     for name in sorted(names):
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        file = file_of(name)
         if not file or "site-packages" in file:
             continue
         if not any(Path(file).is_relative_to(folder) for folder in installed):
@@ -137,8 +94,3 @@ def _private_line(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if Path(frame.filename).parent.name == PRIVATE]
     return f" ({PRIVATE}/{Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-
-
-def _cause(error: Exception) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line.rstrip('.')}"

@@ -55,26 +55,8 @@ def release_notebook(course: Course, path: Path) -> Released:
         raise ValueError("only Python notebooks can be graded")
     if course.options.core_only:
         _drop_further_points(notebook)
-    resources = {
-        "metadata": {"name": path.stem, "path": str(path.parent)},
-        "nbgrader": {"student": ".", "assignment": path.parent.name, "notebook": path.stem},
-    }
-    private: dict[str, str] = {}
     with contextlib.chdir(course.root):
-        steps = _steps(course)
-        concealing = [step for step in steps if isinstance(step, CONCEALING)]
-        for step in steps:
-            if step in concealing:
-                _name_cells(notebook, named)
-            if step in concealing[:1]:
-                MetadataValidator().validate_nb(notebook)
-            before = {cell.get("id"): cell.source for cell in notebook.cells}
-            notebook, resources = step(notebook, resources)
-            if isinstance(step, preprocessors.ClearSolutions):
-                _quieten_stubs(notebook, before, step.code_stub["python"])
-            if step in concealing:
-                changed = (cell.id for cell in notebook.cells if cell.source != before[cell.id])
-                private = {cell_id: before[cell_id] for cell_id in changed} | private
+        notebook, private = _run_steps(_steps(course), notebook, path, named)
     _name_cells(notebook, named)
     MetadataValidator().validate_nb(notebook)
 
@@ -89,6 +71,33 @@ def release_notebook(course: Course, path: Path) -> Released:
     }
     private = {cell.id: private[cell.id] for cell in cells if cell.id in private}
     return Released(cells, private, DEFAULT_METADATA | kept)
+
+
+def _run_steps(
+    steps: list[Any], notebook: Any, path: Path, named: set[str]
+) -> tuple[Any, dict[str, str]]:
+    """The notebook after the steps and, by cell id, the source that they concealed."""
+    resources = {
+        "metadata": {"name": path.stem, "path": str(path.parent)},
+        "nbgrader": {"student": ".", "assignment": path.parent.name, "notebook": path.stem},
+    }
+    private: dict[str, str] = {}
+    concealing = [step for step in steps if isinstance(step, CONCEALING)]
+    for step in steps:
+        if step not in concealing:
+            notebook, resources = step(notebook, resources)
+            continue
+        _name_cells(notebook, named)
+        if step is concealing[0]:
+            MetadataValidator().validate_nb(notebook)
+        before = {cell.id: cell.source for cell in notebook.cells}
+        notebook, resources = step(notebook, resources)
+        if isinstance(step, preprocessors.ClearSolutions):
+            _quieten_stubs(notebook, before, step.code_stub["python"])
+        for cell in notebook.cells:
+            if cell.source != before[cell.id]:
+                private.setdefault(cell.id, before[cell.id])
+    return notebook, private
 
 
 def _drop_further_points(notebook: Any) -> None:

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` and quick commands stay quick.
 """
 
+import gc
 import io
 import sys
 from typing import Any
@@ -52,6 +53,8 @@ for panel, commands in COMMANDS.items():
 
 def main() -> None:
     _defer_to_the_checkout()
+    # By default Python looks for garbage so often that it slows importing and building by a tenth.
+    gc.set_threshold(50_000)
     # Windows would write to a pipe or a file in a code page that lacks many students' names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -2,7 +2,7 @@
 
 import re
 
-from course_utils.building.compiling import read_lab
+from course_utils.building.reading import read_lab
 from course_utils.course.folder import Course
 from course_utils.course.rubrics import question_text, rubric_of
 from tests.support import ROOT
