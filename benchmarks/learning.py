@@ -53,5 +53,5 @@ def learning(scratch: Path, sources: list[Path]) -> Iterator[Row]:
             f"{checks[slowest] * 1000:.0f} ms (`{slowest}`)",
             f"{validate / checks[slowest]:.0f}×",
             f"{run_all:.1f} s",
-            f"{redraw:.2f} s",
+            f"{redraw:.2f} s" if redraw else "none",
         ]
