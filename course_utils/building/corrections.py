@@ -19,7 +19,7 @@ def waiting_corrections(course: Course, standings: list[Standing]) -> list[str]:
 
 def _is_corrected(course: Course, name: str) -> bool:
     """Archived work is never graded again, and neither is that of a lab which has been removed."""
-    if course.is_outdated or not (course.has_source(name) and course.submitters(name)):
+    if course.is_version_1 or not (course.has_source(name) and course.submitters(name)):
         return False
     with peek_gradebook(course) as gradebook:
         edition = current_edition(gradebook, name)

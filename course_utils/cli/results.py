@@ -72,7 +72,7 @@ def export(
     from course_utils.lms.export.uploads import write_upload
     from course_utils.lms.rosters.reading import read_roster
 
-    course = Course.find(outdated_too=True)
+    course = Course.find(version_1_too=True)
     if to is Destination.CSV and (roster or column):
         raise CourseError("--roster and --column need --to canvas, or another LMS.")
     if to is not Destination.CSV and not roster:

@@ -55,7 +55,7 @@ def update(
     # nbgrader works without a configuration file, so a course that moves in may have none.
     if find_root() is None and any(Path("source").glob("*/*.ipynb")):
         Path(CONFIG_FILE).touch()
-    course = Course.find(outdated_too=True)
+    course = Course.find(version_1_too=True)
     done = update_course(course, template(), lab, keep)
 
     if is_checkout(course, template()):
@@ -86,7 +86,7 @@ def update(
     for result in conflicts:
         _show_conflict(result)
 
-    if conflicts and course.is_outdated:
+    if conflicts and course.is_version_1:
         problem("The upgrade of this folder finishes when no conflict is left.")
     elif changed or done.settings or done.changed_glossary:
         say("Next, run `course build`, and `course grade` if work has been handed in.")

@@ -43,7 +43,7 @@ class Course:
         self.config = read_config(self.root)
         self.limits = read_limits(self.config)
         self.options = read_options(self.config)
-        self.is_outdated: bool = self.config.Course.get("is_outdated", False)
+        self.is_version_1: bool = self.config.Course.get("is_version_1", False)
         directory = self.config.CourseDirectory
         self.id: str = directory.get("course_id") or "default_course"
         self.excluded = set(directory.get("student_id_exclude", "").split(","))
@@ -70,7 +70,7 @@ class Course:
             return path.read_text("utf-8").strip()
 
     @classmethod
-    def find(cls, outdated_too: bool = False) -> Self:
+    def find(cls, version_1_too: bool = False) -> Self:
         """The course that the working folder is in."""
         if (root := find_root()) is None:
             raise CourseError(
@@ -78,7 +78,7 @@ class Course:
                 "`course init DIR` makes one."
             )
         course = cls(root)
-        if course.is_outdated and not outdated_too:
+        if course.is_version_1 and not version_1_too:
             raise CourseError(
                 "This course folder was made by version 1.0. Run `course update` in it, which "
                 "keeps your edits and all grades."

@@ -11,7 +11,7 @@ def plug_into_nbgrader(c: Config, root: Path) -> None:
     from course_utils.integrations.nbgrader import plug_into_nbgrader
 
     plug_into_nbgrader(c, root)
-    c.Course.is_outdated = True
+    c.Course.is_version_1 = True
     if "nbgrader" in sys.modules:
         from course_utils.integrations import nbgrader_export
 

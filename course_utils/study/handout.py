@@ -20,7 +20,7 @@ STUDENTS_NEED = """
 CORRECTING = """
     files notebooks/__init__ notebooks/cells notebooks/glossary notebooks/matching notebooks/names
     notebooks/packing notebooks/syntax
-    study/__init__ study/corrections study/docstrings study/merging
+    study/__init__ study/changes study/corrections study/docstrings study/merging
 """
 PROJECT = """\
 [build-system]

@@ -3,13 +3,13 @@
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
 from course_utils.notebooks.cells import POPULATIONS, Cell, Unreadable, parse
 from course_utils.notebooks.matching import match_cells, written_cells
 from course_utils.notebooks.packing import is_notice, pack_notice
 from course_utils.notebooks.syntax import syntax
+from course_utils.study.changes import Changes, section_headings
 from course_utils.study.docstrings import with_new_docstring
 
 # A cell as it is in the file.
@@ -17,37 +17,9 @@ Stored = dict[str, Any]
 
 NOT_RUN: Stored = {"outputs": [], "execution_count": None}
 CHANGED = "**This task's text has changed.** Read it again, and see that your answer still fits."
-NEW_DATA = (
-    "**Your data have changed.** Run your analysis again, and update these findings."
-)
+NEW_DATA = "**Your data have changed.** Run your analysis again, and update these findings."
 SET_ASIDE = "**The lab was updated. This is your earlier version of one of its cells:**"
 REMOVED = "**This task is no longer in the lab.** Your answer is below."
-
-
-@dataclass
-class Changes:
-    """Tasks by their grade_id, and the `sections` of the lesson by their headings.
-
-    `set_aside` counts the lesson's cells whose edits were kept as text.
-    """
-
-    changed: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    sections: list[str] = field(default_factory=list)
-    set_aside: int = 0
-    has_new_data: bool = False
-
-    def lines(self) -> list[str]:
-        tasks = {"Changed": self.changed, "New": self.added, "Removed": self.removed}
-        lines = [f"{label}: {', '.join(names)}" for label, names in tasks.items() if names]
-        if self.sections:
-            lines.append(f"The lesson changed in: {'; '.join(self.sections)}")
-        if self.has_new_data:
-            lines.append("The investigation's data have changed, so your findings may have too.")
-        if self.set_aside:
-            lines.append(f"Lesson cells that you had edited, now kept as text: {self.set_aside}")
-        return lines
 
 
 def merge(old: bytes, new: bytes) -> tuple[dict[str, Any], Changes]:
@@ -95,7 +67,7 @@ class _Merging:
 
     def _changed_sections(self) -> list[str]:
         """Those in which a cell of the lesson was added, changed or cut."""
-        old, new = _sections(self.old), _sections(self.new)
+        old, new = section_headings(self.old), section_headings(self.new)
         headings = [
             new[slot]
             for slot, cell in enumerate(self.new)
@@ -236,15 +208,6 @@ def _read(notebook: bytes) -> tuple[list[Cell], list[Stored]]:
     if len(stored) != len(cells):
         raise Unreadable("is damaged, or in a very old format")
     return cells, [each | {"id": cell.id} for each, cell in zip(stored, cells, strict=True)]
-
-
-def _sections(cells: list[Cell]) -> list[str]:
-    """The heading that each cell comes under, if it has none of its own."""
-    headings = ["the opening"]
-    for cell in cells:
-        own = re.findall(r"(?m)^## +(.+)", cell.source) if cell.kind == "markdown" else []
-        headings.append(own[-1] if own else headings[-1])
-    return headings[1:]
 
 
 def _after_last_heading(cell: Cell) -> list[str]:

@@ -11,7 +11,7 @@ from course_utils.updating.backups import Backup
 from course_utils.updating.bases import Base, write_base
 from course_utils.updating.choices import OFFERED_FILE, record_offered
 from course_utils.updating.glossary import update_glossary
-from course_utils.updating.labs import read_lab
+from course_utils.updating.labs import read_lab_files
 
 # Copied by name, since anything else in a course folder may be about its students.
 SETTINGS = ("*.py", "autotests.yml", ".gitignore", OFFERED_FILE, "autograded/README.md")
@@ -69,7 +69,7 @@ def _require_own_folders(course: Course) -> None:
 def _finish_shipped_labs(shipped: Course, course: Course, names: list[str]) -> None:
     """They come already built, and with what `course update` needs in order to follow them."""
     for name in names:
-        write_base(course.source / name, Base(name, read_lab(shipped.source / name)))
+        write_base(course.source / name, Base(name, read_lab_files(shipped.source / name)))
         for part in (name, f"{DIGESTS}/{name}"):
             if (shipped.release / part).exists():
                 _copy(shipped.release / part, course.release / part)

@@ -34,7 +34,7 @@ class LabUpdate:
     differences: list[Difference] = field(default_factory=list)
 
 
-def read_lab(folder: Path) -> Files:
+def read_lab_files(folder: Path) -> Files:
     files = read_files(folder)
     return {name: files[name] for name in files if name != BASE_FILE and not _is_partial(name)}
 
@@ -43,7 +43,7 @@ def update_lab(
     folder: Path, base: Files, shipped: Base, keep: Side | None, backup: Backup
 ) -> LabUpdate:
     """Merge the shipped lab into `folder`. Without a side to keep, a conflict changes nothing."""
-    mine = read_lab(folder)
+    mine = read_lab_files(folder)
     merged = merge_files(base, mine, shipped.files, keep or Side.MINE)
     if keep is None:
         conflicts = differences(merged, merge_files(base, mine, shipped.files, Side.SHIPPED))

@@ -7,11 +7,11 @@ from course_utils.files import PRIVATE, read_files
 from course_utils.updating.bases import Base, read_base
 from course_utils.updating.first_release import first_base, first_name
 from course_utils.updating.lab_files import Files
-from course_utils.updating.labs import read_lab
+from course_utils.updating.labs import read_lab_files
 
 
 def shipped_labs(template: Path) -> dict[str, Files]:
-    return {folder.name: read_lab(folder) for folder in lab_folders(template / "source")}
+    return {folder.name: read_lab_files(folder) for folder in lab_folders(template / "source")}
 
 
 def origins(course: Course, shipped: dict[str, Files]) -> dict[str, Base]:
@@ -38,7 +38,7 @@ def origins(course: Course, shipped: dict[str, Files]) -> dict[str, Base]:
 
 def _first_base(course: Course, folder: Path, shipped: dict[str, Files]) -> Base | None:
     # A lab of 1.0.0 has no private/, unless the upgrade of its course was interrupted.
-    if (folder / PRIVATE).exists() and not course.is_outdated:
+    if (folder / PRIVATE).exists() and not course.is_version_1:
         return None
     mine = read_files(folder, "*.ipynb")
     name = first_name(folder.name, mine)

@@ -33,11 +33,11 @@ OUR_FILES = ("/.course", f"/{BACKUPS}/", "/attempts/", "/reports/", "/exports/")
 
 
 def update_settings(course: Course, template: Path, backup: Backup) -> list[str]:
-    """Rewrite those of an outdated or plain nbgrader course. Return the changed files' names."""
+    """Rewrite those of a 1.0.0 or plain nbgrader course. Return the changed files' names."""
     if _is_connected(course):
         return []
     config, gitignore = course.root / CONFIG_FILE, course.root / ".gitignore"
-    rewritten = upgraded_config if course.is_outdated else plugged_config
+    rewritten = upgraded_config if course.is_version_1 else plugged_config
     # The configuration goes last, since it marks the job as done.
     texts = {
         gitignore: completed_gitignore(_read(gitignore), _read(template / ".gitignore")),
@@ -82,7 +82,7 @@ def completed_gitignore(text: str, shipped: str) -> str:
 
 
 def _is_connected(course: Course) -> bool:
-    return course.config.Course.get("is_plugged", False) and not course.is_outdated
+    return course.config.Course.get("is_plugged", False) and not course.is_version_1
 
 
 def _read(path: Path) -> str:

@@ -14,7 +14,7 @@ from course_utils.updating.declarations import missing_declarations
 from course_utils.updating.first_release import first_labs
 from course_utils.updating.glossary import update_glossary
 from course_utils.updating.lab_files import Files, differences
-from course_utils.updating.labs import LabState, LabUpdate, read_lab, update_lab, write_files
+from course_utils.updating.labs import LabState, LabUpdate, read_lab_files, update_lab, write_files
 from course_utils.updating.merging import Side
 from course_utils.updating.new_questions import without_new_points
 from course_utils.updating.origins import origins, shipped_labs
@@ -45,7 +45,7 @@ def update_course(
 ) -> Update:
     """Merge in the labs of `template`. Each step can be repeated, so an interruption loses nothing.
 
-    A folder of version 1.0.0 is upgraded whole, and counts as outdated until no conflict is left.
+    A folder of version 1.0.0 is upgraded whole, and counts as one until no conflict is left.
     """
     with course.lock():
         update = Update(Backup(course.root))
@@ -53,7 +53,7 @@ def update_course(
         # In the package's own checkout, the labs are the shipped ones and git does the merging.
         followed = {} if is_checkout(course, template) else origins(course, shipped)
         named = _named(course, template, wanted, followed) if wanted else []
-        if course.is_outdated:
+        if course.is_version_1:
             _migrate_gradebook(course)
         else:
             # Before any lab arrives, or nbgrader's own commands would release its private/.
@@ -64,10 +64,10 @@ def update_course(
                 update.changed_glossary = update_glossary(
                     course.source, template / "source", update.backup
                 )
-        if course.is_outdated or not named:
+        if course.is_version_1 or not named:
             _declare_borrowed_exercises(course, shipped, update)
         _write_changes(update)
-        if course.is_outdated and not update.labs_that_are(LabState.CONFLICT):
+        if course.is_version_1 and not update.labs_that_are(LabState.CONFLICT):
             update.settings = update_settings(course, template, update.backup)
     return update
 
@@ -97,19 +97,21 @@ def _merge_labs(
     update: Update,
 ) -> None:
     offered = read_offered(course.root)
-    if course.is_outdated:
+    if course.is_version_1:
         offered |= first_labs().keys()
     takes_new_labs = bool(offered)
     present = {base.shipped_name for base in followed.values()}
     new = shipped.keys() - offered - present if takes_new_labs else set()
-    names = named if named and not course.is_outdated else {*followed, *new, *named}
+    names = named if named and not course.is_version_1 else {*followed, *new, *named}
 
     for name in sorted(names):
         folder = course.source / name
         base = followed.get(name, Base(name, {}))
         files = shipped[base.shipped_name]
         if name in followed and course.submitters(name):
-            files, update.unscored[name] = without_new_points(files, base.files, read_lab(folder))
+            files, update.unscored[name] = without_new_points(
+                files, base.files, read_lab_files(folder)
+            )
         latest = Base(base.shipped_name, files)
         if name not in followed and folder in lab_folders(course.source):
             update.labs.append(LabUpdate(name, LabState.NAME_TAKEN))

@@ -9,7 +9,7 @@ import pytest
 from course_utils.course.folder import CourseError
 from course_utils.files import BASE_FILE
 from course_utils.updating.bases import read_base
-from course_utils.updating.labs import read_lab
+from course_utils.updating.labs import read_lab_files
 from tests.updating.fakes import add_lab, cell, cells_of, editing, replace, snapshot
 
 LESSON = "01-sums/lesson.ipynb"
@@ -98,7 +98,7 @@ def test_the_choice_of_labs_is_kept(run, mine, shipped):
     run("update")
     run("update 3")
     assert labs(mine) == ["01-sums", "03-spread", "20-own"]
-    assert read_lab(mine / "03-spread") == read_lab(shipped / "03-spread")
+    assert read_lab_files(mine / "03-spread") == read_lab_files(shipped / "03-spread")
     assert snapshot(mine / "20-own") == own
 
 
@@ -182,7 +182,9 @@ def test_an_update_stopped_at_any_write_is_finished_by_the_next(run, mine, shipp
             run("update", status=130 if stop_at else 0)
         run("update")
         names = list(snapshot(root / "source"))
-        contents = [(read_lab(lab), read_base(lab)) for lab in sorted((root / "source").iterdir())]
+        contents = [
+            (read_lab_files(lab), read_base(lab)) for lab in sorted((root / "source").iterdir())
+        ]
         return next(writes) - 1, (names, contents, (root / ".labs_offered").read_text())
 
     writes, expected = finished(stop_at=0)

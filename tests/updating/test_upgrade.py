@@ -13,7 +13,7 @@ from course_utils.exercises.private import declared, inside
 from course_utils.updating.declarations import missing_declarations
 from course_utils.updating.first_release import first_base, first_labs
 from course_utils.updating.lab_files import differences
-from course_utils.updating.labs import read_lab, write_files
+from course_utils.updating.labs import read_lab_files, write_files
 from course_utils.updating.origins import shipped_labs
 from course_utils.updating.settings import plugged_config
 from tests.support import FIXTURES, LAB, ROOT, command
@@ -101,7 +101,7 @@ def test_the_instructors_edits_are_told_from_later_corrections(run, old, correct
 
     assert Course.find().lab_names() == ["11-new", "sums", "week-6"]
     assert snapshot(old / "sums") == own
-    changes = differences(read_lab(corrected / SIX), read_lab(old / "week-6"))
+    changes = differences(read_lab_files(corrected / SIX), read_lab_files(old / "week-6"))
     assert [change.place.split()[-1] for change in changes] == ["title", "bias-test"]
     assert "60 million" in changes[0].after and "85 minutes" in changes[0].after
     assert "points=7" in changes[1].after
@@ -164,7 +164,7 @@ def test_an_own_lab_that_borrowed_a_shipped_exercise_still_builds(run, old, corr
     ],
 )
 def test_each_way_of_naming_a_reference(imports, test, borrows):
-    added = missing_declarations(own_lab(test, imports), {LAB: read_lab(FIXTURES / LAB)})
+    added = missing_declarations(own_lab(test, imports), {LAB: read_lab_files(FIXTURES / LAB)})
     assert bool(added) == borrows
 
 
@@ -184,7 +184,7 @@ def test_every_shipped_exercise_can_be_borrowed(tmp_path):
 
 
 def test_the_digests_describe_the_first_release(old):
-    original = read_lab(old / SIX)
+    original = read_lab_files(old / SIX)
     assert not differences(first_base(SIX, original, {}).files, original)
 
 
