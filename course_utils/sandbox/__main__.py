@@ -11,21 +11,24 @@ import socket
 import sys
 import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import psutil
 
 from course_utils.sandbox.locks.confine import PR_SET_PDEATHSIG
-from course_utils.sandbox.within.preparing import Template
+
+if TYPE_CHECKING:
+    from course_utils.sandbox.within.preparing import Template
 
 PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(folder: Path, scratch: Path | None = None) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    gc.disable()
+    gc.disable()  # Nearly all that the libraries make as they load is there to stay.
+    from course_utils.sandbox.within.preparing import Template
+
     template = Template(folder, will_fork=scratch is None)
-    # The libraries stay for good. A forked kernel that looked through them would copy them all.
-    gc.freeze()
     gc.enable()
     if scratch:
         die_with_parent()
@@ -51,7 +54,7 @@ def exit_with(grader: psutil.Process) -> None:
     os._exit(1)
 
 
-def fork_on_request(control: socket.socket, template: Template) -> None:
+def fork_on_request(control: socket.socket, template: "Template") -> None:
     """Fork, poll and stop kernels, until the grader is gone."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     kernels: set[int] = set()
@@ -78,7 +81,7 @@ def fork_on_request(control: socket.socket, template: Template) -> None:
             stop(kernel)
 
 
-def fork(template: Template, scratch: Path, line: int, control: socket.socket) -> int:
+def fork(template: "Template", scratch: Path, line: int, control: socket.socket) -> int:
     if kernel := os.fork():
         return kernel
     try:

@@ -1,5 +1,6 @@
 """The inside of a kernel before any student's code runs: warm up, move in and lock the door."""
 
+import gc
 import json
 import os
 import tempfile
@@ -72,6 +73,8 @@ class Template:
         if error := self._shell.execute(code, MEGABYTE)["error"]:
             kind, message, *_ = error
             raise RuntimeError(f"the course's libraries did not load ({kind}: {message})")
+        # No collection need look through the libraries, which would copy them into a fork.
+        gc.freeze()
         self._shell.reset(new_session=False)
         course_utils.__path__.clear()
 
