@@ -252,11 +252,19 @@ def mean_response(x: Array, y: Array, b1: float) -> float:
     return y.mean()
 
 
+def line_to_plot(rng: Generator, direction: int) -> Inputs:
+    """Points on both sides of zero, so that a line drawn from zero always runs among them."""
+    while True:
+        x, y, b0, b1 = points_and_a_line(rng, direction)
+        if x.min() < 0 and x.max() > 5:
+            return x, y, b0, b1, AXES
+
+
 plot_fit = Exercise(
     reference.plot_fit,
     cases={
-        "a rising line": lambda rng: (*points_and_a_line(rng, +1), AXES),
-        "a falling line": lambda rng: (*points_and_a_line(rng, -1), AXES),
+        "a rising line": lambda rng: line_to_plot(rng, +1),
+        "a falling line": lambda rng: line_to_plot(rng, -1),
     },
     draws=1,
     hints=[
