@@ -36,6 +36,8 @@ def commands(scratch: Path, sources: list[Path], large: int) -> Iterator[Row]:
     columns = [dict(Week(scratch / str(size), original, work[:size]).run()) for size in sizes]
     for name in columns[0]:
         yield [name, *(column[name] for column in columns)]
+    demo = _in_seconds(timed(scratch, "course demo").clock)
+    yield ["`course demo`, which has a class of its own", demo, *[""] * len(sizes[1:])]
 
 
 def single(scratch: Path, sources: list[Path]) -> Iterator[Row]:

@@ -55,6 +55,8 @@ def main() -> None:
     _defer_to_the_checkout()
     # By default Python looks for garbage so often that it slows importing and building by a tenth.
     gc.set_threshold(50_000)
+    # jsonschema would spend a second importing this, for a format that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Windows would write to a pipe or a file in a code page that lacks many students' names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.cli.printing import LabName, problem, say
+from course_utils.cli.arguments import LabName
+from course_utils.cli.printing import problem, say
 from course_utils.course.folder import Course, CourseError
 
 if TYPE_CHECKING:

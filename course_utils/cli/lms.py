@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.cli.printing import LabName, RosterFile, finish, say, shown
+from course_utils.cli.arguments import LabName, RosterFile
+from course_utils.cli.printing import finish, say, shown
 from course_utils.course.folder import Course, CourseError
 
 if TYPE_CHECKING:

@@ -41,6 +41,7 @@ def mark(
 ) -> None:
     """Mark written answers, or share them among assistants."""
     course, rest = Course.find(), list(words or [])
+    # The words after the lab, which may be left out, are more files to take or Jupyter's options.
     has_lab = rest and not rest[0].startswith("-") and not (take and Path(rest[0]).is_file())
     wanted = rest.pop(0) if has_lab else None
     is_for_jupyter = formgrader or (bool(rest) and rest[0].startswith("-"))

@@ -5,23 +5,12 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.table import Table
 from rich.text import Text
-
-LabName = Annotated[str, typer.Argument(metavar="LAB", help="A lab's name or number.")]
-AnyLab = Annotated[
-    str | None, typer.Argument(metavar="[LAB]", help="A lab's name or number. Default: all.")
-]
-OneStudent = Annotated[str, typer.Option(help="Only this student's id.", show_default=False)]
-RosterFile = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A gradebook export, or Moodle's grading worksheet."),
-]
 
 
 def say(message: str) -> None:

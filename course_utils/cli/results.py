@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.cli.printing import AnyLab, OneStudent, RosterFile, finish, say, shown
+from course_utils.cli.arguments import AnyLab, OneStudent, RosterFile
+from course_utils.cli.printing import finish, say, shown
 from course_utils.course.folder import Course, CourseError
 
 if TYPE_CHECKING:
@@ -87,14 +88,14 @@ def export(
     stem = standings[0].lab.name if lab and len(standings) == 1 else "grades"
     if sheet:
         path = output or course.exports / f"{stem}-{to}.csv"
-        found = write_upload(course, standings, sheet, path, column)
+        notices = write_upload(course, standings, sheet, path, column)
     else:
-        found = write_grades(course, standings, output or course.exports / f"{stem}.csv")
-    for note in found.notes:
+        notices = write_grades(course, standings, output or course.exports / f"{stem}.csv")
+    for note in notices.notes:
         say(note)
-    for written in found.written:
+    for written in notices.written:
         say(f"Wrote {shown(written)}")
-    finish(found.problems + corrections)
+    finish(notices.problems + corrections)
 
 
 def report(lab: AnyLab = None) -> None:

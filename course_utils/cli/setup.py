@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.cli.printing import AnyLab, problem, say, shown
+from course_utils.cli.arguments import AnyLab
+from course_utils.cli.printing import problem, say, shown
 from course_utils.course.folder import CONFIG_FILE, Course, find_root, template
 from course_utils.updating.merging import Side
 

@@ -1,12 +1,16 @@
 """Commands that build and grade."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course_utils.cli.printing import AnyLab, OneStudent, progress_bar, say, shown, table
+from course_utils.cli.arguments import AnyLab, OneStudent
+from course_utils.cli.printing import progress_bar, say, shown, table
 from course_utils.course.folder import Course
+
+if TYPE_CHECKING:
+    from course_utils.gradebook.records import Result, Standing
 
 
 def demo(
@@ -20,33 +24,28 @@ def demo(
 
     with progress_bar() as progress:
         result = run_demo(directory, progress, labs or ())
-    graded = result.standings
-    scores = [
-        {
-            r.student.name: f"{sum(s.mark.score or 0 for s in r.scores):g}" if r.scores else r.state
-            for r in g.results
-        }
-        for g in graded
-    ]
-    table(
-        "A fictional class: automatic points",
-        [
-            "Student",
-            *(
-                f"Lab {g.lab.name[:2]}\nof {sum(i.points for i in g.lab.items if i.name):g}"
-                for g in graded
-            ),
-        ],
-        (
-            [name, *(lab.get(name, "not submitted") for lab in scores)]
-            for name in sorted(set().union(*scores))
-        ),
-    )
+    _show_automatic_points(result.standings)
     say(f"\nThe class report:   {shown(result.report)}")
     say(f"One feedback page:  {shown(result.feedback)}")
     if result.marking:
         say(f"The marking page:   {shown(result.marking)}")
         say(f"Some written answers are marked. For the rest, run `course mark` in {directory}.")
+
+
+def _show_automatic_points(standings: list["Standing"]) -> None:
+    headings, columns = ["Student"], []
+    for lab, results in standings:
+        out_of = sum(item.points for item in lab.items if item.name)
+        headings.append(f"Lab {lab.name[:2]}\nof {out_of:g}")
+        columns.append({result.student.name: _automatic_points(result) for result in results})
+    names = sorted({name for column in columns for name in column})
+    rows = [[name, *(column.get(name, "not submitted") for column in columns)] for name in names]
+    table("A fictional class: automatic points", headings, rows)
+
+
+def _automatic_points(result: "Result") -> str:
+    points = sum(score.mark.score or 0 for score in result.scores)
+    return f"{points:g}" if result.scores else result.state
 
 
 def build(

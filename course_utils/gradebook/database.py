@@ -63,7 +63,7 @@ def visit_gradebook(course: Course) -> Iterator[Gradebook]:
     with _connect(course, "rw") as gradebook:
         if stored_format(course, gradebook) != FORMAT:
             with open_gradebook(course):
-                pass
+                pass  # Opening it migrates it.
         with gradebook.transaction():
             yield gradebook
 

@@ -10,8 +10,8 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result
 from course_utils.gradebook.standings import exportable_standings
-from course_utils.lms.export.findings import Findings
 from course_utils.lms.export.groups import by_member
+from course_utils.lms.export.notices import Notices
 from course_utils.lms.spreadsheets import cell, write_csv
 
 COLUMNS = [
@@ -33,16 +33,16 @@ class GradesCsv(ExportPlugin):
         course = Course(Path(self.parent.coursedir.root))
         labs, students = set(map(str, self.assignment)), set(map(str, self.student))
         standings = exportable_standings(course, labs)
-        findings, rows = Findings(problems=waiting_corrections(course, standings)), [COLUMNS]
+        notices, rows = Notices(problems=waiting_corrections(course, standings)), [COLUMNS]
         for lab, results in standings:
             people = [result for result, _ in by_member(course, lab, results)]
             results = [r for r in people if r.student.id in students or not students]
-            findings.list_blanks(lab, results)
+            notices.list_blanks(lab, results)
             rows += [_row(lab, result) for result in results]
         path = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", path)
         write_csv(path, rows)
-        for message in findings.notes + findings.problems:
+        for message in notices.notes + notices.problems:
             self.log.warning("%s", message)
 
 

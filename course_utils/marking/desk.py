@@ -11,20 +11,9 @@ from course_utils.gradebook.editions import set_line_points
 from course_utils.marking.exhibits import Exhibits
 from course_utils.marking.notebook_view import graded_cells, own_work
 from course_utils.marking.piles import Pile, sort_into_piles
-from course_utils.marking.saving import MAX_POINTS, SAVE, TEXT, Save, record_of, save_marks
+from course_utils.marking.saving import Save, save_marks
 from course_utils.marking.sheet import Sheet
 from course_utils.marking.views import Json, QuestionView, member, overview
-
-LINE_POINTS = {"type": "number", "minimum": -MAX_POINTS, "maximum": MAX_POINTS}
-# Each request, which a method of Desk answers, and the schema of what it sends.
-REQUESTS = {
-    "questions": record_of(lab=TEXT),
-    "question": record_of(lab=TEXT, item=TEXT),
-    "exhibit": record_of(lab=TEXT, item=TEXT),
-    "notebook": record_of(lab=TEXT, item=TEXT, id=TEXT),
-    "save": record_of(lab=TEXT, save=SAVE),
-    "repoint": record_of(lab=TEXT, item=TEXT, line=TEXT, old=LINE_POINTS, new=LINE_POINTS),
-}
 
 
 class Desk:

@@ -8,7 +8,6 @@ from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.files import digest, files_in, write_whole
 from course_utils.grading.confining import open_sandbox
-from course_utils.grading.running import Runner
 from course_utils.marking.notebook_view import outputs_html
 from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.planning import Planner
@@ -49,20 +48,23 @@ class Exhibits:
         with contextlib.suppress(FileNotFoundError, ValueError, KeyError):
             return json.loads(cache.read_bytes())[inputs]
 
-        with (
-            contextlib.nullcontext(self._sandbox)
-            if self._sandbox
-            else open_sandbox(self.course, trusted=True) as sandbox,
-            contextlib.closing(Runner(sandbox, Scratch(files), [])) as runner,
-        ):
+        shown = self._run(code, files)
+        write_whole(cache, json.dumps({inputs: shown}))
+        return shown
+
+    def _run(self, code: dict[str, str], files: dict[str, bytes]) -> dict[str, str]:
+        # It brings pandas and matplotlib, which a page with saved exhibits can do without.
+        from course_utils.grading.running import Runner
+
+        with contextlib.ExitStack() as stack:
+            sandbox = self._sandbox or stack.enter_context(open_sandbox(self.course, trusted=True))
+            runner = stack.enter_context(contextlib.closing(Runner(sandbox, Scratch(files), [])))
             results = {id: runner.run(Step(source)) for id, source in code.items()}
-        shown = {
+        return {
             id: str(outputs_html(result.outputs))
             for id, result in results.items()
             if not result.failure
         }
-        write_whole(cache, json.dumps({inputs: shown}))
-        return shown
 
 
 def _leading_up_to(notebook: Skeleton, item: Item) -> list[Cell]:

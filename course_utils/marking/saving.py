@@ -1,12 +1,9 @@
 """Saving a mark, only on the answer that its marker saw and over the mark that they saw."""
 
 import dataclasses
-import json
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple, NoReturn, Self
-
-import fastjsonschema
+from typing import Any, NamedTuple, Self
 
 from course_utils.course.folder import Course, CourseError
 from course_utils.files import valid_text
@@ -15,32 +12,6 @@ from course_utils.gradebook.hand_marks import Answer, write_hand_mark
 from course_utils.gradebook.markings import HandMark
 from course_utils.gradebook.ticks import Judged
 from course_utils.marking.sheet import Sheet
-
-MAX_COMMENT = 20_000
-MAX_POINTS = 10_000
-
-
-def record_of(**fields: Any) -> dict[str, Any]:
-    """The JSON schema of an object that has all of these fields."""
-    return {"type": "object", "required": list(fields), "properties": fields}
-
-
-TEXT = {"type": "string", "maxLength": MAX_COMMENT}
-YES_OR_NO = {"type": "boolean"}
-POINTS = {"type": ["number", "null"], "minimum": 0, "maximum": MAX_POINTS}
-SAVE = record_of(
-    item=TEXT,
-    out_of=POINTS,
-    time={"type": "number", "minimum": 0, "maximum": 1e15},
-    members={"type": "array", "items": record_of(id=TEXT, basis=TEXT, revision=TEXT)},
-    mark=record_of(
-        ticks={"type": "array", "maxItems": 100, "items": record_of(text=TEXT, on=YES_OR_NO)},
-        score=POINTS,
-        extra_credit=POINTS,
-        comment=TEXT,
-        is_flagged=YES_OR_NO,
-    ),
-)
 
 
 class Refusal(StrEnum):
@@ -85,24 +56,6 @@ class Save:
         )
         members = [Member(m["id"], m["basis"], m["revision"]) for m in data["members"]]
         return cls(data["item"], data["out_of"], data["time"], members, mark)
-
-
-def read_json(text: bytes, schema: dict[str, Any]) -> Any:
-    """JSON from outside. Raises ValueError, with the place of the fault, unless it fits."""
-
-    def refuse(constant: str) -> NoReturn:
-        raise ValueError(f"{constant} is not a number")
-
-    try:
-        data = json.loads(text, parse_constant=refuse)
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-        raise ValueError("it is not JSON, or is cut short") from None
-    try:
-        fastjsonschema.validate(schema, data)
-    except fastjsonschema.JsonSchemaValueException as fault:
-        place = str(fault.name).removeprefix("data").removeprefix(".") or "it"
-        raise ValueError(f"{place} is not as the marking page writes it") from None
-    return data
 
 
 def misfit(save: Save, member: Member, answer: Answer | None) -> Refusal | None:

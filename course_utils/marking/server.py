@@ -10,9 +10,9 @@ from tornado import httpserver, netutil, routing, web
 
 from course_utils.course.folder import CourseError
 from course_utils.files import digest
-from course_utils.marking.desk import REQUESTS, Desk
+from course_utils.marking.desk import Desk
 from course_utils.marking.page import marking_page
-from course_utils.marking.saving import read_json
+from course_utils.marking.schemas import REQUESTS, read_json
 
 HOST = "127.0.0.1"
 # A browser keeps unsent marks by port, so the same one is tried first each time.

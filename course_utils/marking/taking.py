@@ -9,16 +9,12 @@ from course_utils.files import valid_text
 from course_utils.gradebook.database import visit_gradebook
 from course_utils.gradebook.hand_marks import Answer, write_hand_mark
 from course_utils.gradebook.markings import HandMark, Opinion, save_marking
-from course_utils.marking.saving import SAVE, TEXT, Member, Save, misfit, read_json, record_of
+from course_utils.marking.saving import Member, Save, misfit
+from course_utils.marking.schemas import MARKS_FILE, read_json
 from course_utils.marking.sheet import Sheet
+from course_utils.sandbox.limits import MEGABYTE
 
-MAX_MEGABYTES = 20
-MARKS_FILE = record_of(
-    format={"const": 1},
-    lab=TEXT,
-    marker={"type": "string", "maxLength": 100, "pattern": r"\S"},
-    saves={"type": "array", "items": SAVE},
-)
+MAX_MB = 20
 
 
 @dataclass(frozen=True)
@@ -48,8 +44,8 @@ def take(course: Course, paths: list[Path], lab: str | None = None) -> list[Take
 
 def _read(path: Path, lab: str | None) -> Returned:
     try:
-        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-            raise ValueError(f"it is larger than the limit of {MAX_MEGABYTES} MB")
+        if path.stat().st_size > MAX_MB * MEGABYTE:
+            raise ValueError(f"it is larger than the limit of {MAX_MB} MB")
         text = path.read_bytes()
         if text.lstrip().startswith(b"<"):
             raise ValueError("it is a page. Ask for the file that its button Send back saves")

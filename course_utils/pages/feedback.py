@@ -27,8 +27,10 @@ class Written(NamedTuple):
 def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str, Path]:
     """Rewrite the page of each student who has a current result. Any other's is left as it is."""
     template = environment().get_template("feedback.html")
+    # Worked out once for each edition. A lab cannot be hashed, so they go by identity.
     editions = {id(edition): edition for edition in (r.edition or lab for r in results)}
     written = {key: _written_questions(edition) for key, edition in editions.items()}
+    prose = {key: prose_answers(edition) for key, edition in editions.items()}
     pages = {}
     for result in results:
         if not (result.scores or result.problem):
@@ -38,7 +40,7 @@ def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str,
             lab=edition,
             result=result,
             written=written[id(edition)],
-            prose=prose_answers(edition),
+            prose=prose[id(edition)],
             show_model_answers=course.options.show_model_answers,
         )
         student = result.student.id

@@ -53,18 +53,18 @@ _cleaner = nh3.Cleaner(
 
 def markdown(text: str) -> Markup:
     """Markdown as Jupyter shows it. A tag that would be unsafe, or is no tag, is shown as typed."""
-    # By placeholder: what was typed, and what is shown.
-    kept: dict[str, tuple[str, str]] = {}
+    as_typed: dict[str, str] = {}
+    as_shown: dict[str, str] = {}
 
     def set_aside(typed: str, shown: str) -> str:
-        placeholder = f"QZ{len(kept)}ZQ"
-        kept[placeholder] = (html.escape(typed), shown)
+        placeholder = f"QZ{len(as_typed)}ZQ"
+        as_typed[placeholder], as_shown[placeholder] = html.escape(typed), shown
         return placeholder
 
     def put_back(found: re.Match[str]) -> str:
+        kept = as_typed if found["literal"] else as_shown
         # Popped, so that a link used many times cannot multiply a picture.
-        which = 0 if found["literal"] else 1
-        return PLACEHOLDER.sub(lambda match: kept.pop(match[0], ("", ""))[which], found[0])
+        return PLACEHOLDER.sub(lambda match: kept.pop(match[0], ""), found[0])
 
     short = PLACEHOLDER_OR_PICTURE.sub(lambda match: set_aside(match[0], match[0]), text)
     if len(short) > MAX_PARSED:

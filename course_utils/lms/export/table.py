@@ -8,23 +8,23 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result, Standing, State
 from course_utils.lms import spreadsheets
-from course_utils.lms.export.findings import Findings
 from course_utils.lms.export.groups import by_member
+from course_utils.lms.export.notices import Notices
 from course_utils.notebooks.skeleton import Item
 
 HOUR = timedelta(hours=1)
 
 
-def write_grades(course: Course, standings: list[Standing], path: Path) -> Findings:
+def write_grades(course: Course, standings: list[Standing], path: Path) -> Notices:
     """CSV or a workbook, as the name of `path` says."""
     if not spreadsheets.is_workbook(path) and path.suffix.lower() not in spreadsheets.CSV_SUFFIXES:
         raise CourseError(f"A {path.suffix} file cannot be written. End --output in .csv or .xlsx.")
     _refuse_to_blank(standings, path)
-    findings, rows = Findings(written=[path]), []
+    notices, rows = Notices(written=[path]), []
     for lab, results in standings:
         people = by_member(course, lab, results)
-        findings.list_blanks(lab, [result for result, _ in people])
-        findings.list_decisions(lab, results)
+        notices.list_blanks(lab, [result for result, _ in people])
+        notices.list_decisions(lab, results)
         for result, group in people:
             rows.append(_row(lab, result) | ({"group": group} if group else {}))
 
@@ -36,7 +36,7 @@ def write_grades(course: Course, standings: list[Standing], path: Path) -> Findi
     else:
         # Without a byte-order mark, Excel garbles accents.
         spreadsheets.write_csv(path, (map(spreadsheets.cell, row) for row in table), "utf-8-sig")
-    return findings
+    return notices
 
 
 def _refuse_to_blank(standings: list[Standing], path: Path) -> None:

@@ -6,8 +6,8 @@ from course_utils.course.folder import Course, CourseError
 from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.records import Standing
 from course_utils.lms.export.columns import grade_column
-from course_utils.lms.export.findings import Findings
 from course_utils.lms.export.matching import Matches
+from course_utils.lms.export.notices import Notices
 from course_utils.lms.export.scores import scores_for
 from course_utils.lms.origins import Origins
 from course_utils.lms.receipts import all_receipts
@@ -18,7 +18,7 @@ from course_utils.lms.spreadsheets import CSV_SUFFIXES, write_csv
 
 def write_upload(
     course: Course, standings: list[Standing], roster: Roster, path: Path, column: str | None = None
-) -> Findings:
+) -> Notices:
     """With no final score to upload, nothing is written and an earlier file stands."""
     if path.suffix.lower() not in CSV_SUFFIXES:
         raise CourseError(f"{roster.lms} takes only CSV, not {path.suffix}. End --output in .csv.")
@@ -33,22 +33,22 @@ def write_upload(
 
     with peek_gradebook(course) as gradebook:
         origins = Origins(gradebook, all_receipts(course))
-    findings, scores = Findings(), {}
+    notices, scores = Notices(), {}
     for index, standing in by_column.items():
         matches = Matches(course, standing, roster, origins)
-        if found := scores_for(standing, matches, index, findings):
+        if found := scores_for(standing, matches, index, notices):
             scores[index] = found
     if not scores:
-        findings.problems.append("There is no score to upload, so no file was written.")
+        notices.problems.append("There is no score to upload, so no file was written.")
     else:
         labs = {index: standing.lab.name for index, standing in by_column.items()}
-        findings.written = _write_without_blanks(roster, scores, labs, path)
-    if len(findings.written) > 1:
-        findings.notes.append(
+        notices.written = _write_without_blanks(roster, scores, labs, path)
+    if len(notices.written) > 1:
+        notices.notes.append(
             "A blank could erase a grade, so students who lack a score in some lab are in a "
             "file for each of their other labs. Upload every file."
         )
-    return findings
+    return notices
 
 
 def _write_without_blanks(

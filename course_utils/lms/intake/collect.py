@@ -60,13 +60,14 @@ def collect(
         lms = lms_of(claims)
         if roster and lms not in (roster.lms, Lms.FOLDER):
             raise CourseError(f"{path.name} is from {lms}, but {roster.name} is from {roster.lms}.")
-        class_list = roster if roster and lms is roster.lms else None
-        if lms is Lms.FOLDER or (roster and not roster.shares_keys):
-            roster = None  # It cannot say who sent what.
-        if roster:
-            claims = with_roster(claims, roster)
+        if lms is Lms.FOLDER:
+            roster = None
+        # Only a roster with the download's own ids can say who sent what.
+        by_id = roster if roster and roster.shares_keys else None
+        if by_id:
+            claims = with_roster(claims, by_id)
         work, rest = sort_out(entries, claims)
-        identities = Identities(register, lms, list(work), class_list)
+        identities = Identities(register, lms, list(work), roster)
 
         timed = any(claim.time for claim in claims.values())
         collected = Collected(
@@ -75,7 +76,7 @@ def collect(
         # A plain zip's dates are the students' own, so they say nothing of the download.
         packed = "" if lms is Lms.FOLDER else max(entry.packed for entry in claims)
         for sender, student in identities.students.items():
-            if roster and not roster.people_behind(sender):
+            if by_id and not by_id.people_behind(sender):
                 collected.unlisted.append(student)
             attempts = Attempts(course, lab, student)
             for stamp in sorted(work[sender], reverse=True):

@@ -14,7 +14,7 @@ from course_utils.lms.intake.claims import Claim, Claims
 from course_utils.lms.intake.downloads import DAMAGE, DownloadEntry
 from course_utils.lms.senders import Lms, Sender
 
-Matches = dict[DownloadEntry, re.Match[str]]
+Matched = dict[DownloadEntry, re.Match[str]]
 
 LONGEST_NAME = 500
 # Moodle leaves the number out for its "Default group", of those who are in no other.
@@ -65,7 +65,7 @@ def _time(text: str, entry: DownloadEntry) -> datetime:
         ) from None
 
 
-def _moodle(matches: Matches) -> Claims:
+def _moodle(matches: Matched) -> Claims:
     claims = {}
     for entry, match in matches.items():
         sender = Sender(Lms.MOODLE, match["key"] or "0", match["name"], lasting=False)
@@ -73,7 +73,7 @@ def _moodle(matches: Matches) -> Claims:
     return claims
 
 
-def _blackboard(matches: Matches) -> Claims:
+def _blackboard(matches: Matched) -> Claims:
     """Both the title and the username may hold underscores. Blackboard's notes part them."""
     named = {
         match["owner"]: sender
@@ -103,7 +103,7 @@ def _named_in_blackboard_note(entry: DownloadEntry, match: re.Match[str]) -> Sen
     return None
 
 
-def _brightspace(matches: Matches) -> Claims:
+def _brightspace(matches: Matched) -> Claims:
     claims = {}
     for entry, match in matches.items():
         time = _time(f"{match['day']} {match['hour']}:{match['minute']}", entry)
@@ -112,7 +112,7 @@ def _brightspace(matches: Matches) -> Claims:
     return claims
 
 
-def _canvas(matches: Matches) -> Claims:
+def _canvas(matches: Matched) -> Claims:
     """Each stamp is an attachment id, until `canvas_attempts` has grouped the files."""
     claims = {}
     for entry, match in matches.items():
@@ -126,7 +126,7 @@ def _canvas(matches: Matches) -> Claims:
 
 
 # Canvas comes last, because the others' names can also pass for its.
-LAYOUTS: dict[str, Callable[[Matches], Claims]] = {
+LAYOUTS: dict[str, Callable[[Matched], Claims]] = {
     MOODLE: _moodle,
     BLACKBOARD: _blackboard,
     BRIGHTSPACE: _brightspace,

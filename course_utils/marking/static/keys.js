@@ -7,7 +7,7 @@ const COMMANDS = [
   { keys: "1 2 3 4 5 6 7 8 9", shown: "1–9", hint: "tick", help: "Tick or untick a rubric line", run: pressDigit },
   { keys: "a", hint: "all", help: "Tick every line that gives points. With no rubric, give full points", run: giveAll },
   { keys: "0", hint: "none", help: "Tick no line", run: pressDigit },
-  { keys: "Enter", help: "Save, and go to the next unmarked answer", run: saveAndGoOn },
+  { keys: "Enter", shown: "Enter", help: "Save, and go to the next unmarked answer", run: saveAndGoOn },
   { keys: "b Backspace", shown: "B", hint: "back", help: "Go back to the answer that you last marked", run: goBack },
   { keys: "ArrowLeft ArrowRight", shown: "← →", hint: "browse", help: "The answer before or after, without saving", run: (key) => step(key === "ArrowLeft" ? -1 : 1) },
   { keys: "ArrowUp ArrowDown", shown: "↑ ↓", help: "Scroll a long answer", run: (key) => $("now").scrollBy(0, key === "ArrowUp" ? -120 : 120) },
@@ -17,7 +17,7 @@ const COMMANDS = [
   { keys: "f", help: "Flag it, to come back to. A flagged answer needs no score yet", run: () => edit({ is_flagged: !shownMark().is_flagged }) },
   { keys: "s", help: "Type a score, in place of ticks or the automatic score", run: () => $("score").select() },
   { keys: "x", help: "Type extra credit", run: () => $("extra").select() },
-  { keys: "Delete", help: "Take the mark away", run: () => edit(NO_MARK) },
+  { keys: "Delete", shown: "Delete", help: "Take the mark away", run: () => edit(NO_MARK) },
   { keys: "Escape", shown: "Esc", help: "Leave a box, or drop a change that is not saved", run: revert },
   { keys: "u", help: "Mark identical answers separately", run: markSeparately },
   { keys: "g", help: "Go to a draft: a change that is not saved", run: goToDraft, anywhere: true },
@@ -30,8 +30,10 @@ const COMMANDS = [
   { keys: "?", hint: "all keys", help: "Show these keys", run: () => $("help").showModal(), anywhere: true },
 ].filter(Boolean);
 
+const commandFor = (key) => COMMANDS.find(({ keys }) => keys.split(" ").includes(key));
+
 function press(key) {
-  const command = COMMANDS.find(({ keys }) => keys.split(" ").includes(key));
+  const command = commandFor(key);
   const isReady = state.question && !state.isLoading;
   if (command && isReady && (state.pile || command.anywhere)) {
     if ($("toast").className) toast("");
@@ -106,6 +108,7 @@ $("labs").onchange = (event) => visit(event.target.value);
 
 document.onkeydown = (event) => {
   const { target } = event;
+  // On some keyboards, a bracket needs AltGr or Option.
   const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(event.key);
   if (isChord || event.metaKey || event.isComposing) return;
   if (target.matches("select") && !/^(\S|Escape)$/.test(event.key)) return;
@@ -126,7 +129,7 @@ document.onkeydown = (event) => {
   } else if (target.matches("select")) {
     target.blur();
     if (key === "Escape") return;
-  } else if (/^Digit\d$/.test(event.code) && !COMMANDS.some(({ keys }) => keys.includes(key))) {
+  } else if (/^Digit\d$/.test(event.code) && !commandFor(key)) {
     key = event.code.at(-1); // Some keyboards need Shift for a digit.
   }
   // A key that is held down must not mark answers that nobody has read.
@@ -148,10 +151,9 @@ window.onbeforeunload = (event) => {
 window.onerror = (message) => trouble(`The page failed, so your last change may be lost: ${message}`);
 
 for (const { keys, shown = keys.toUpperCase(), hint, help } of COMMANDS) {
-  const label = /^[A-Z][a-z]+$/.test(keys) && shown !== "Esc" ? keys : shown;
-  $("keys").append(element("dt", {}, keyCap(label)), element("dd", {}, help));
+  $("keys").append(element("dt", {}, keyCap(shown)), element("dd", {}, help));
   if (hint) {
-    const button = element("button", { title: help }, keyCap(label), hint);
+    const button = element("button", { title: help }, keyCap(shown), hint);
     button.dataset.key = keys.split(" ").at(-1);
     $("hints").append(button);
   }

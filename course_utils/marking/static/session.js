@@ -19,8 +19,8 @@ function shownMark() {
 
 function markedTwin() {
   const { question, pile } = state;
-  if (pile.waits || pile.isApart || pile.mark.comment || !isOpen(question, pile)) return null;
-  if (!needsMarker(question, pile)) return null;
+  const isUntouched = !pile.waits && !pile.isApart && !pile.mark.comment;
+  if (!(isUntouched && needsMarker(question, pile) && isOpen(question, pile))) return null;
   const isTwin = (other) => other.likeness === pile.likeness && !other.isApart;
   return question.piles.find((other) => isTwin(other) && !needsMarker(question, other));
 }
@@ -152,8 +152,8 @@ function saveAndGoOn() {
   if (obstacle(mark)) return toast(obstacle(mark), "bad");
   const neededMarker = needsMarker(question, pile) || Boolean(pile.draft?.why);
   if (pile.draft || pile.waits || markedTwin()) {
-    const ticked = mark;
-    if (mark.ticks.length) mark = withTicks(mark, question.rubric, (l) => isTicked(ticked, l));
+    // A line that is new to the rubric gets its verdict too.
+    if (mark.ticks.length) mark = withTicks(mark, question.rubric, (line) => isTicked(mark, line));
     mark = { ...mark, comment: mark.comment.trim() };
     const members = asSeen(pile);
     const shown = { out_of: question.out_of, points: pointsOf(question, pile, mark) };

@@ -144,10 +144,10 @@ class ShareStore {
     return link.download;
   }
 
-  #summary({ key, title, piles, ...rest }) {
-    const question = { key, ...rest, piles: piles.map((pile) => ({ ...pile })) };
+  #summary(dealt) {
+    const question = { ...dealt, piles: dealt.piles.map((pile) => ({ ...pile })) };
     showOutbox(question, setup.first_lab, this.outbox);
-    return { key, title, ...tally(question) };
+    return { key: question.key, title: question.title, ...tally(question) };
   }
 }
 

@@ -33,13 +33,14 @@ class Piece(NamedTuple):
 
 
 class Comparison:
-    """The class's answers in one cell, by row. The last row is the instructor's."""
+    """The class's answers in one cell, by row. The last row is the `instructor`'s."""
 
     def __init__(self, notebook: Skeleton, item: Item, answers: list[str]) -> None:
         cell = next(cell for cell in notebook.cells if cell.grade_id == item.answer_id)
         self.item, self.is_prose = item, cell.kind != "code"
         docstrings = DOCSTRING.findall(cell.source)
         answers = [*answers, read_rubric(notebook.model_answer(item.answer_id)).model_answer]
+        self.instructor = len(answers) - 1
         self.texts = [_own_part(answer, docstrings) for answer in answers]
 
         # Whatever the lesson itself says is there for anyone to repeat.
@@ -96,14 +97,14 @@ class Comparison:
         return pasted
 
     def weight(self, row: int, other: int) -> float:
-        if other == len(self.texts) - 1 and row in self.pasted:
+        if other == self.instructor and row in self.pasted:
             return self.pasted[row]
         return float(self.shared[row, other] + self.same[row, other])
 
     def pieces(self, row: int, other: int) -> list[Piece]:
         """An answer, cut where it starts or stops sharing uncommon phrases with the other."""
         text, common = self.texts[row], self.phrases[row] & self.phrases[other]
-        is_pasted = self.is_prose and len(self.texts) - 1 in (row, other)
+        is_pasted = self.is_prose and self.instructor in (row, other)
         most = math.inf if is_pasted else max(3, len(self.texts) / 20)
         spans = {
             span

@@ -102,7 +102,7 @@ def _sharing_phrases(comparisons: list[Comparison], bar: Bar) -> Links:
     if not comparisons:
         return {}
     shared = reduce(add, (comparison.shared for comparison in comparisons))
-    instructor = shared.shape[0] - 1
+    instructor = comparisons[0].instructor
     pasted = (row for comparison in comparisons for row in comparison.pasted)
     return _clearing(shared, bar) | {(row, instructor): bar.weight for row in pasted}
 

@@ -10,7 +10,7 @@ from course_utils.gradebook.records import Result, State
 
 
 @dataclass
-class Findings:
+class Notices:
     """`problems` need something done. `written` are the files that the export made."""
 
     notes: list[str] = field(default_factory=list)
