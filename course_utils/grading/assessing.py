@@ -1,7 +1,6 @@
 """Grading one submission: read, repair, run and judge. Nothing here records anything."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -21,7 +20,6 @@ from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.answers import AnswerKey
-from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.dependencies import Dependencies
 from course_utils.notebooks.pictures import attach_pictures
@@ -55,11 +53,7 @@ class Assessor:
         self.course, self.lab, self.sandbox = course, lab, sandbox
         self.recogniser = Recogniser(course, lab)
         self.keys = {
-            name: Keys(
-                Key.from_json(lab.hidden[name]),
-                Key.from_json(lab.practice[name]),
-                digest(json.dumps([lab.hidden[name], lab.practice[name]])),
-            )
+            name: Keys(lab.hidden[name], lab.practice[name])
             for name in (item.function for item in lab.items if item.function)
         }
         self.solvers = {

@@ -7,6 +7,7 @@ from typing import TypeVar
 from course_utils.lab.calls import Failure, Outcome
 from course_utils.lab.diagnosis import Diagnosis
 from course_utils.lab.keys import Key
+from course_utils.lab.values import Json
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Calls, Kernel, Scratch, StandIns, Step, StepResult
 from course_utils.sandbox.outputs import error_output
@@ -68,10 +69,9 @@ class Runner:
 
         return self._once(call) if once else self._twice(call)
 
-    def diagnose(self, name: str) -> Diagnosis | None:
-        return self._once(
-            lambda kernel: kernel.diagnose(name, self._allow(self.limits.call_seconds))
-        )
+    def diagnose(self, key: Json) -> Diagnosis | None:
+        seconds = self._allow(self.limits.call_seconds)
+        return self._once(lambda kernel: kernel.diagnose(key, seconds))
 
     def answer(self, name: str, inputs: list[object]) -> str:
         return self._once(lambda kernel: kernel.answer(name, inputs, self.limits.call_seconds))

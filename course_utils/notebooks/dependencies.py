@@ -1,4 +1,7 @@
-"""The code and files on which an answer depends, found without running anything."""
+"""The code and files on which an answer depends, found without running anything.
+
+Its digests are stored with marks, so it is kept simple and apart from `planning`, which changes.
+"""
 
 import builtins
 import re

@@ -14,6 +14,7 @@ FILENAME = "<cell>"
 QUOTED_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?=(?:\.\w+)?\()|(?<=@)\w+")
 
 _parser = threading.RLock()
+unparse = lru_cache(maxsize=16)(ast.unparse)
 
 
 @contextlib.contextmanager
@@ -27,7 +28,7 @@ def parsing() -> Iterator[None]:
 def names_in(node: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
     """The global names that it binds, and those that it or its functions read."""
     with parsing():
-        top = symtable.symtable(ast.unparse(node).replace("await ", ""), FILENAME, "exec")
+        top = symtable.symtable(unparse(node).replace("await ", ""), FILENAME, "exec")
     bound = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     used, scopes = set(), [top]
     while scopes:

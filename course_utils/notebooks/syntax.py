@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
-from course_utils.notebooks.names import FILENAME, names_in, parsing, quoted_names
+from course_utils.notebooks.names import FILENAME, names_in, parsing, quoted_names, unparse
 
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # IPython's own syntax: magics, shell commands, and `name?`. What `%time` times is Python.
@@ -123,7 +123,7 @@ def _bound(statements: Iterable[Statement]) -> frozenset[str]:
 
 
 def _statement(node: ast.stmt) -> Statement:
-    source = ast.unparse(node)
+    source = unparse(node)
     bound, used = names_in(node)
     if hasattr(node, "body"):
         used -= bound  # A block such as a loop mostly reads what it has just bound.

@@ -9,6 +9,7 @@ from course_utils.lab.calls import Failure, Outcome
 from course_utils.lab.diagnosis import Diagnosis
 from course_utils.lab.keys import Key
 from course_utils.lab.samples import as_seed
+from course_utils.lab.values import Json
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.outputs import Output, notebook_outputs, picture_of
 from course_utils.sandbox.watched import DIED, Stopped, Watched, out_of_memory
@@ -120,9 +121,9 @@ class Kernel:
                 return Calls(outcomes, picture_of(first.get("picture")))
         raise Stopped(DIED)
 
-    def diagnose(self, name: str, seconds: float) -> Diagnosis | None:
-        """Why the latest call, which was on the practice inputs, went wrong."""
-        match self._ask({"diagnose": {"name": name}}, seconds):
+    def diagnose(self, key: Json, seconds: float) -> Diagnosis | None:
+        """Why the latest call, which was on the inputs of this practice key, went wrong."""
+        match self._ask({"diagnose": {"stored": key}}, seconds):
             case {"message": str(message), "place": str(place)}:
                 return Diagnosis(message[:400], place[:400])
         return None

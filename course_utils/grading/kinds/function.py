@@ -11,7 +11,7 @@ from functools import cached_property
 from course_utils import Status
 from course_utils.course.marks import Mark
 from course_utils.files import digest
-from course_utils.grading.kinds.question import NOT_STARTED, Question
+from course_utils.grading.kinds.question import NOT_STARTED, Keys, Question
 from course_utils.grading.running import Runner
 from course_utils.grading.stand_ins import Session
 from course_utils.lab.calls import Outcome
@@ -57,10 +57,9 @@ class JudgedFunction(Question):
                 run.defined_at[function] = defined_at  # It is still the same definition.
 
     def mark(self) -> Mark:
-        keys = self.work.keys[self.item.function]
         # Those that it calls may be stood in for, according to their own marks.
         called = [m.basis for i, m in self.work.marks.items() if i.function in self._needs.names]
-        basis = digest(self.work.basis, keys.digest, str(self.item.points), *called)
+        basis = digest(self.work.basis, self._keys.digest, str(self.item.points), *called)
         earlier = self.work.earlier.get(self.item.key)
         if earlier and earlier.basis == basis:
             return earlier
@@ -87,6 +86,10 @@ class JudgedFunction(Question):
 
     def context(self) -> str:
         return self._needs.digest
+
+    @property
+    def _keys(self) -> Keys:
+        return self.work.keys[self.item.function]
 
     @cached_property
     def _needs(self) -> Needs:
@@ -132,7 +135,7 @@ class JudgedFunction(Question):
         return best
 
     def _trial(self, runner: Runner, moment: int, replaced: list[str], once: bool = False) -> Trial:
-        key = self.work.keys[self.item.function].hidden
+        key = self._keys.hidden
         with self._stand_ins(replaced) as session:
             try:
                 calls = runner.call(key, session, once=once)
@@ -156,26 +159,28 @@ class JudgedFunction(Question):
 
     def _explained(self, trial: Trial) -> Mark:
         """The trial's mark, with what the practice inputs show of the fault."""
-        key = self.work.keys[self.item.function].practice
+        key = self._keys.practice
         runner = self.run.explain_at(trial.moment, only_functions=True)
         with self._stand_ins(list(self._replaceable) if trial.mark.fix_first else []) as session:
             try:
                 calls = runner.call(key, session, picture=True, once=True)
             except Stopped:
                 return trial.mark
-        may_quote = not (session and session.was_sent_code)
-        if not may_quote:
-            runner.close()
-        if calls is None or not may_quote:
+        if session and session.was_sent_code:
+            runner.close()  # It may hold the model answers now, so it must say no more.
+            return trial.mark
+        if calls is None:
             return trial.mark
         mark, verdict = replace(trial.mark, picture=calls.picture), key.verdict(calls.outcomes)
         if verdict.status is Status.RIGHT:
             return mark
-        # Edited copies of the function would call the wrong earlier ones, not their stand-ins.
-        found = diagnose(key, calls.outcomes) if session else None
-        if not session:
+        found = None
+        if session:
+            # Edited copies of the function would call the wrong earlier ones, not their stand-ins.
+            found = diagnose(key, calls.outcomes)
+        else:
             with contextlib.suppress(Stopped):
-                found = runner.diagnose(key.name)
+                found = runner.diagnose(self._keys.stored_practice)
         return replace(mark, **vars(found.applied_to(verdict) if found else verdict))
 
     @contextlib.contextmanager

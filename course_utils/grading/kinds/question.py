@@ -1,5 +1,6 @@
 """What every kind of question is given, and what it must do."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -8,10 +9,12 @@ from dataclasses import dataclass, field
 from course_utils import Status
 from course_utils.course.marks import Mark
 from course_utils.exercises.hidden import Solver
+from course_utils.files import digest
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.calls import Failure
 from course_utils.lab.keys import Key
+from course_utils.lab.values import Json
 from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.dependencies import Dependencies
 from course_utils.notebooks.repair import Repaired
@@ -20,13 +23,13 @@ from course_utils.notebooks.skeleton import Item
 NOT_STARTED = Mark(0, Status.NOT_STARTED, message="There was no answer.")
 
 
-@dataclass(frozen=True)
 class Keys:
-    """One function's answer keys."""
+    """One function's answer keys. A kernel may be sent the practice key, as it was stored."""
 
-    hidden: Key
-    practice: Key
-    digest: str
+    def __init__(self, hidden: Json, practice: Json) -> None:
+        self.hidden, self.practice = Key.from_json(hidden), Key.from_json(practice)
+        self.stored_practice = practice
+        self.digest = digest(json.dumps([hidden, practice]))
 
 
 @dataclass

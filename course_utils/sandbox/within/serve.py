@@ -74,10 +74,9 @@ class Server:
             ]
         return {"outcomes": self.outcomes}
 
-    def diagnose(self, name: str) -> Json:
-        key = folder.keys()[name]
-        assert isinstance(key, Key)
-        found = diagnose(key, list(map(Outcome.from_json, self.outcomes)), self.shell.user_ns[name])
+    def diagnose(self, stored: Json) -> Json:
+        key, outcomes = Key.from_json(stored), list(map(Outcome.from_json, self.outcomes))
+        found = diagnose(key, outcomes, self.shell.user_ns[key.name])
         return vars(found) if found else {}
 
     def read(self, variable: str) -> Json:
