@@ -59,7 +59,7 @@ def labs(scratch: Path, sources: list[Path], size: int = CLASS, sample: int = 4)
             f"{rerun.clock:.2f} s",
             f"{first.cpu / size * 1000:.0f} ms",
             f"{_own_seconds(original, folder) * 1000:.0f} ms",
-            _agreement(folder, in_full, sample),
+            agreement(folder, in_full, sample),
         ]
 
 
@@ -75,11 +75,11 @@ def ordinary(scratch: Path, size: int = CLASS, sample: int = 10) -> Iterator[Row
             f"{baseline:.0f} s",
             f"{seconds:.1f} s",
             f"{baseline / seconds:.1f}×",
-            _agreement(folder, stock, sample),
+            agreement(folder, stock, sample),
         ]
 
 
-def _agreement(one: Path, other: Path, sample: int) -> str:
+def agreement(one: Path, other: Path, sample: int) -> str:
     """For how many of the first students every automatic score is the same in both courses."""
     scores = []
     for folder in (one, other):

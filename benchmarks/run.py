@@ -9,6 +9,7 @@ from pathlib import Path
 import commands
 import grading
 import learning
+import ways
 from timing import compile_bytecode
 
 from course_utils.course.folder import Course, template
@@ -20,10 +21,12 @@ TYPICAL = "06-bias-variance"
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help="grading, ordinary, single, commands, learning")
+    parser.add_argument(
+        "tables", nargs="*", help="grading, ordinary, ways, single, commands, learning"
+    )
     parser.add_argument("--lab")
     parser.add_argument("--size", type=int, help="students in the class")
-    parser.add_argument("--sample", type=int, help="students that the slow ways grade")
+    parser.add_argument("--sample", type=int, help="students that stock nbgrader grades")
     arguments = parser.parse_args()
     if problem := local_problem(Way.LANDLOCK):
         sys.exit(f"The comparison is made under Landlock, and {problem}.")
@@ -38,6 +41,7 @@ def main() -> None:
     tables = {
         "grading": partial(grading.labs, sources=every, **sizes),
         "ordinary": partial(grading.ordinary, **sizes),
+        "ways": partial(ways.ways, sources=one, **sizes),
         "single": partial(commands.single, sources=one),
         "commands": partial(commands.commands, sources=one, large=arguments.size or 1000),
         "learning": partial(learning.learning, sources=every),
