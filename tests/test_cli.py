@@ -94,3 +94,10 @@ def test_help_imports_nothing_heavy():
         "nbformat",
         "IPython",
     }
+
+
+def test_the_pages_start_without_the_students_libraries():
+    modules = ["marking.server", "marking.shares", "pages.feedback", "lms.export.feedback"]
+    code = "".join(f"import course_utils.{module}\n" for module in modules)
+    code += "import sys\nassert not sys.modules.keys() & {'pandas', 'matplotlib', 'jsonschema'}"
+    subprocess.run([sys.executable, "-c", code], check=True)

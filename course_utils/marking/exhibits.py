@@ -13,7 +13,6 @@ from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.planning import Planner
 from course_utils.notebooks.skeleton import Item, Kind, Skeleton
 from course_utils.sandbox.interface import Sandbox
-from course_utils.sandbox.kernel import Scratch, Step
 
 MOST_CELLS = 2
 
@@ -53,8 +52,9 @@ class Exhibits:
         return shown
 
     def _run(self, code: dict[str, str], files: dict[str, bytes]) -> dict[str, str]:
-        # It brings pandas and matplotlib, which a page with saved exhibits can do without.
+        # These bring pandas and matplotlib, which a page with saved exhibits can do without.
         from course_utils.grading.running import Runner
+        from course_utils.sandbox.kernel import Scratch, Step
 
         with contextlib.ExitStack() as stack:
             sandbox = self._sandbox or stack.enter_context(open_sandbox(self.course, trusted=True))

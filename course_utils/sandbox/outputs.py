@@ -1,11 +1,12 @@
 """Turning what a kernel says that it displayed into notebook outputs that are safe to show."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nh3
 
-from course_utils.lab.calls import Failure
+if TYPE_CHECKING:  # The pages use this module, and `lab` would bring pandas and matplotlib.
+    from course_utils.lab.calls import Failure
 
 Output = dict[str, Any]
 
@@ -15,7 +16,7 @@ OVERHEAD = 100
 SAVED = "(As saved by the student. The grader did not run all of this cell.)"
 
 
-def notebook_outputs(items: list[Any], failure: Failure | None) -> list[Output]:
+def notebook_outputs(items: list[Any], failure: "Failure | None") -> list[Output]:
     """Text, pictures and inert HTML survive. Scripts, SVG and widgets do not."""
     outputs: list[Output] = []
     for item in items:
