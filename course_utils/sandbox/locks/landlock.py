@@ -33,7 +33,7 @@ class FileRules:
         self._libraries = [path for path in search_path if _is_library(path, hidden)]
         python = [sys.prefix, sys.base_prefix, sys.executable]
         roots = [*map(Path, [*SYSTEM.split(), *python]), *self._libraries]
-        readable = {path for root in roots for path in _avoiding(root.resolve(), hidden)}
+        readable = set(_avoiding([root.resolve() for root in roots], hidden))
         readable |= {*STUDENTS_PART, *access.shared}
 
         self._rules = rules = Landlock(strict=False)
@@ -71,12 +71,14 @@ def _is_library(path: Path, hidden: set[Path]) -> bool:
     return installed or not any(private.is_relative_to(path) for private in hidden)
 
 
-def _avoiding(root: Path, hidden: set[Path]) -> Iterator[Path]:
-    """Paths that cover `root` but nothing hidden inside it. Landlock can allow, but not deny."""
-    if root in hidden or root.is_symlink() or not os.access(root, os.R_OK):
-        return
-    if any(path.is_relative_to(root) for path in hidden):
-        for child in root.iterdir():
-            yield from _avoiding(child, hidden)
-    else:
-        yield root
+def _avoiding(roots: list[Path], hidden: set[Path]) -> Iterator[Path]:
+    """Paths that cover `roots` but nothing hidden in them. Landlock can allow, but not deny."""
+    above_hidden = {parent for path in hidden for parent in path.parents}
+    while roots:
+        root, *roots = roots
+        if root in hidden or root.is_symlink() or not os.access(root, os.R_OK):
+            continue
+        if root in above_hidden:
+            roots += root.iterdir()
+        else:
+            yield root
