@@ -15,7 +15,27 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+warm.economise()
 warm.redirect(warm_python)
+
+# So that the workers finish together: first the long files, with those that mostly wait beside
+# the longest, and last the short ones.
+ORDER = [
+    "tests/labs/test_pipeline.py",
+    "tests/sandbox/",
+    "tests/labs/",
+    "",  # All the rest.
+    "tests/pages/",
+    "tests/lab/",
+    "tests/reference/",
+]
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        return ORDER.index(max(filter(item.nodeid.startswith, ORDER), key=len))
+
+    items.sort(key=place)
 
 
 def pytest_collection_finish():

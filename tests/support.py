@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import inspect
 import json
 import os
 import shutil
@@ -158,7 +159,7 @@ def warm_python():
 def cold_starts():
     """Each sandbox starts a Python of its own, as it does outside the tests."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(subprocess, "Popen", getattr(subprocess.Popen, "cold", subprocess.Popen))
+        patch.setattr(subprocess.Popen, "__init__", inspect.unwrap(subprocess.Popen.__init__))
         yield
 
 

@@ -16,9 +16,11 @@ import socket
 import sys
 
 LIBRARIES = """
-    IPython matplotlib.pyplot nbgrader.apps pandas seaborn sklearn.linear_model
-    sklearn.model_selection statsmodels.api statsmodels.formula.api typer
+    IPython alembic.config ipykernel.kernelapp ipywidgets matplotlib.pyplot nbgrader.apps pandas
+    seaborn sklearn.ensemble sklearn.linear_model sklearn.model_selection sklearn.pipeline
+    statsmodels.api statsmodels.formula.api typer
 """
+INLINE = "module://matplotlib_inline.backend_inline"
 STREAMS = (0, 1, 2)
 
 
@@ -35,16 +37,43 @@ def ask(address, arguments):
     sys.exit(int(line.recv(16)))
 
 
-def serve(listener):
-    """Return only in a forked process, with its request. End when standard input is closed."""
+def economise():
+    """For the server, and for pytest's own processes."""
+    import gc
+
+    # By default, garbage is looked for so often that it takes a tenth of the time.
+    gc.set_threshold(50_000)
+    # Given this, jsonschema spends a second on grammars for a format that no notebook has.
+    sys.modules["rfc3987_syntax"] = None
+
+
+def warm_up():
+    """Import the libraries, and fill the caches that a first model and a first figure would."""
     import gc
     import importlib
+    import inspect
+    import io
 
-    gc.disable()
+    economise()
     for library in LIBRARIES.split():
         importlib.import_module(library)
+
+    import pandas as pd
+    import seaborn as sns
+    import statsmodels.formula.api as smf
+    from matplotlib.figure import Figure
+
+    table = pd.DataFrame({"x": range(9), "y": [3, 1, 4, 1, 5, 9, 2, 6, 5]})
+    smf.ols("y ~ x", table).fit().get_prediction(table).summary_frame().to_html()
+    figure = Figure()
+    sns.scatterplot(table, x="x", y="y", ax=figure.subplots())
+    figure.savefig(io.BytesIO())
+    inspect.getmodule(inspect.currentframe())
     gc.freeze()
-    gc.enable()
+
+
+def serve(listener):
+    """Return only in a forked process, with its request. End when standard input is closed."""
     watchers = set()
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with listener.accept()[0] as line:
@@ -120,21 +149,27 @@ def run(arguments):
 
 
 def redirect(python):
-    """Use `python()` where the package starts a parent for kernels, or a command of its own."""
+    """Use `python()` for our commands and kernels' parents, and for what nbgrader starts."""
+    import functools
+    import shutil
     import subprocess
 
-    class Redirected(subprocess.Popen):
-        cold = subprocess.Popen
+    start = subprocess.Popen.__init__
 
-        def __init__(self, args, *others, **options):
-            match args:
-                case [sys.executable, "-P", "-m", "course_utils.sandbox", _]:
-                    args = [*python(), *args[1:]]
-                case [sys.executable, "-P", "-m", "course_utils", *_]:
-                    args = [*python(), *args[1:]]
-            super().__init__(args, *others, **options)
+    @functools.wraps(start)
+    def start_warm(process, args, *others, **options):
+        match args:
+            case (
+                [sys.executable, "-P", "-m", "course_utils.sandbox", _]
+                | [sys.executable, "-P", "-m", "course_utils", *_]
+                | [sys.executable, "-m", "ipykernel_launcher", *_]
+            ):
+                args = [*python(), *args[1:]]
+            case ["alembic", *_] if shutil.which("alembic"):
+                args = [*python(), "-m", *args]
+        start(process, args, *others, **options)
 
-    subprocess.Popen = Redirected
+    subprocess.Popen.__init__ = start_warm
 
 
 def main(listener):
@@ -149,7 +184,10 @@ def main(listener):
         sys.stderr.flush()
         os._exit(status)
 
+    warm_up()
     arguments, folder, environment = serve(listener)
+    if "ipykernel_launcher" in arguments:
+        environment.setdefault("MPLBACKEND", INLINE)  # As it does, before matplotlib is imported.
     move_in(folder, environment)
     redirect(lambda: client(address))
     try:

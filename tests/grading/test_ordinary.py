@@ -142,7 +142,7 @@ def results(course):
     return grade(course, "ps1")
 
 
-def test_the_scores_are_those_of_stock_nbgrader_in_cold_kernels(course, results, tmp_path):
+def test_the_scores_are_those_of_stock_nbgrader_in_jupyter_s_kernels(course, results, tmp_path):
     shutil.copytree(course.source, tmp_path / "source")
     for student in ANSWERS:
         shutil.copytree(course.submitted / student, tmp_path / "submitted" / student)

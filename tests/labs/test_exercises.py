@@ -10,7 +10,7 @@ from course_utils.exercises import AXES, Exercise
 from course_utils.exercises.private import declared, inside, right_answers
 from course_utils.exercises.student_code import student_code
 from course_utils.lab.calls import Outcome
-from course_utils.lab.values import decode
+from course_utils.lab.values import Methods, decode
 from tests.labs.conftest import LABS
 
 SECRETS = [f"secret {number}" for number in range(20)]
@@ -57,11 +57,15 @@ def credit_for_mistakes(key):
 def remembering(exercise, case):
     """An answer that ignores its inputs, and returns, fits or draws what was right for `case`."""
 
-    def answer(*given):
+    def draw(*given):
         inputs = zip(case.inputs, given, strict=True)
         return exercise.reference(*(new if old == ["axes"] else decode(old) for old, new in inputs))
 
-    return answer
+    if ["axes"] in case.inputs:
+        return draw
+    inputs = [value for value in map(decode, case.inputs) if not isinstance(value, Methods)]
+    result = exercise.reference(*inputs)
+    return lambda *given: result
 
 
 def test_every_exercise_is_complete(inside_lab):

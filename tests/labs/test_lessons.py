@@ -13,26 +13,39 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from tests.labs.prose import Prose, printed
 from tests.support import ROOT, warm_python
 
-# Every figure is still drawn, but small, and once rather than again to trim its margins.
+# Each figure is laid out and drawn, which is when it would warn, but small and only once.
 SMALL_FIGURES = """
-from matplotlib_inline.backend_inline import set_matplotlib_formats
-set_matplotlib_formats("png", bbox_inches=None, dpi=30)
+import io, matplotlib.pyplot as plt
+
+plt.close(plt.figure())  # The first figure sets up the hooks that these lines replace.
+plt.uninstall_repl_displayhook()
+
+def small_png(figure):
+    figure.dpi = 30
+    figure.canvas.print_png(picture := io.BytesIO())
+    return picture.getvalue()
+
+get_ipython().display_formatter.formatters["image/png"].for_type(plt.Figure, small_png)
+"""
+# An unsolved lesson shows only figures that the solved one does too.
+NO_FIGURES = f"""{SMALL_FIGURES}
+get_ipython().display_formatter.formatters["image/png"].enabled = False
 """
 
 
 @pytest.fixture
 def folder(lab, tmp_path, monkeypatch):
     """A copy of what students get."""
-    monkeypatch.setenv("MPLBACKEND", "module://matplotlib_inline.backend_inline")
+    monkeypatch.delenv("MPLBACKEND")
     return shutil.copytree(ROOT / "release" / lab.name, tmp_path / lab.name)
 
 
-def run(folder):
+def run(folder, figures):
     """The cells of the folder's notebooks, with their outputs."""
     cells = []
     for path in sorted(folder.glob("*.ipynb")):
         notebook = nbformat.read(path, 4)
-        notebook.cells.insert(0, new_code_cell(SMALL_FIGURES))
+        notebook.cells.insert(0, new_code_cell(figures))
         manager = AsyncKernelManager()
         launcher = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
         manager.kernel_spec.argv = [*warm_python(), *launcher]
@@ -55,7 +68,7 @@ def tallies(cells):
 
 
 def test_a_solved_lesson_computes_the_numbers_that_it_quotes(lab, folder):
-    cells = run(shutil.copytree(lab, folder, dirs_exist_ok=True))
+    cells = run(shutil.copytree(lab, folder, dirs_exist_ok=True), SMALL_FIGURES)
     assert all(right == total for right, total in tallies(cells))
     assert any("image/png" in o.get("data", {}) for c in cells for o in c.get("outputs", []))
 
@@ -67,7 +80,7 @@ def test_a_solved_lesson_computes_the_numbers_that_it_quotes(lab, folder):
 
 
 def test_an_unsolved_lesson_runs_without_a_traceback(folder):
-    assert all(right == "0" for right, _ in tallies(run(folder)))
+    assert all(right == "0" for right, _ in tallies(run(folder, NO_FIGURES)))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """Every lab is built, and its mistakes are handed in and graded, as in a real course."""
 
 import ast
+import copy
 import shutil
 from collections import defaultdict
+from unittest.mock import ANY
 
 import pytest
 
@@ -11,6 +13,7 @@ from course_utils.building.released import is_release_current
 from course_utils.course.folder import Course
 from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
+from tests.edits import change
 from tests.labs.conftest import LABS
 from tests.support import ROOT, contents, grade, make_course, solved, submit
 
@@ -39,11 +42,23 @@ def mistakes_of(lab):
         }
 
 
+def chained_answers(lab):
+    """The source of each right answer that calls an earlier one. The solutions call none."""
+    path = lab / "private" / "chained_answers.py"
+    statements = ast.parse(path.read_text("utf-8")).body if path.exists() else []
+    functions = [each for each in statements if isinstance(each, ast.FunctionDef)]
+    return {function.name: ast.unparse(function) for function in functions}
+
+
 def losses(course, lab, students):
     """Grade students who replace some solutions, and name the mistake wherever each lost points."""
     [notebook] = lab.glob("*.ipynb")
+    solution = solved(course, lab.name)
     for student, answers in students.items():
-        submit(course, student, solved(course, lab.name, **answers), notebook.name, lab.name)
+        work = copy.deepcopy(solution)
+        for name, code in answers.items():
+            change(work, name, source=code)
+        submit(course, student, work, notebook.name, lab.name)
     results = grade(course, lab.name)
     return {
         student: {
@@ -66,27 +81,31 @@ def test_no_release_outlives_its_lab():
     }
 
 
-def test_every_declared_mistake_loses_points_and_is_named(built, lab):
-    students, expected = defaultdict(dict), defaultdict(dict)
+@pytest.fixture(scope="module", params=LABS, ids=lambda lab: lab.name)
+def handed_in(request, built):
+    """By student, the mistakes that were made and those that were found.
+
+    Each function's last mistake is made alone, among right answers that call it. The rest are
+    made side by side, in turns.
+    """
+    lab = request.param
+    students, made = defaultdict(dict), defaultdict(dict)
     for name, mistakes in mistakes_of(lab).items():
-        for turn, (mistake, code) in enumerate(mistakes.items()):
-            students[f"turn-{turn}"][name] = code
-            expected[f"turn-{turn}"][name] = mistake
-    assert losses(built, lab, students) == expected
+        *rest, last = mistakes.items() or [(ANY, f"def {name}(*inputs):\n    return 0")]
+        students[f"only-{name}"] = chained_answers(lab)
+        makers = {f"turn-{turn}": mistake for turn, mistake in enumerate(rest)}
+        for student, (mistake, code) in (makers | {f"only-{name}": last}).items():
+            students[student][name] = code
+            made[student][name] = mistake
+    return made, losses(built, lab, students)
 
 
-def chained_answers(lab):
-    """The source of each right answer that calls an earlier one. The solutions call none."""
-    path = lab / "private" / "chained_answers.py"
-    statements = ast.parse(path.read_text("utf-8")).body if path.exists() else []
-    functions = [each for each in statements if isinstance(each, ast.FunctionDef)]
-    return {function.name: ast.unparse(function) for function in functions}
+def test_every_declared_mistake_loses_points_and_is_named(handed_in):
+    made, found = handed_in
+    assert found == made
 
 
-def test_one_mistake_costs_once(built, lab):
-    students = {}
-    for name, mistakes in mistakes_of(lab).items():
-        wrong = next(reversed(mistakes.values()), f"def {name}(*inputs):\n    return 0")
-        students[name] = chained_answers(lab) | {name: wrong}
-    lost = {student: list(found) for student, found in losses(built, lab, students).items()}
-    assert lost == {name: [name] for name in students}
+def test_one_mistake_costs_once(handed_in):
+    made, found = handed_in
+    alone = {student: list(found[student]) for student in made if student.startswith("only-")}
+    assert alone == {student: [student.removeprefix("only-")] for student in alone}

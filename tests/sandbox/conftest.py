@@ -1,3 +1,4 @@
+import dataclasses
 import sys
 import tempfile
 from pathlib import Path
@@ -10,10 +11,15 @@ from tests.sandbox.ways import case, only
 
 
 @pytest.fixture(scope="module", autouse=True)
-def every_cell_runs():
+def students_cells_run():
     """These tests misbehave in cells of their own, on which no mark depends."""
+
+    def all_but_the_lesson_s_displays(skeleton, repaired, *others):
+        cells = [cell for cell in repaired.cells if not cell.is_display_only]
+        return assessing.everything(dataclasses.replace(repaired, cells=cells))
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(assessing, "what_marks_need", lambda _, work, *__: assessing.everything(work))
+        patch.setattr(assessing, "what_marks_need", all_but_the_lesson_s_displays)
         yield
 
 

@@ -13,16 +13,16 @@ from pathlib import Path
 import psutil
 import pytest
 
-from course_utils.building.build import build
 from course_utils.course.folder import CourseError
 from course_utils.grading.confining import open_sandbox
+from course_utils.sandbox import watched
 from tests.sandbox.kernels import bias_that
 from tests.support import (
-    LAB,
     grade,
     lost,
     make_course,
     needs_confinement,
+    publish_unverified,
     results,
     solved,
     submit,
@@ -57,6 +57,14 @@ import resource
 resource.setrlimit(resource.RLIMIT_CPU, (0, 0))
 while True: pass
 """
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_pauses():
+    """This machine needs no time to recover."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(watched, "PAUSES", [pause / 10 for pause in watched.PAUSES])
+        yield
 
 
 def waiting_kernels(grader, seen):
@@ -115,7 +123,7 @@ def test_work_that_is_killed_every_time_gets_no_score(battered, student):
 def test_a_paused_run_gives_full_marks(tmp_path):
     course = make_course(tmp_path, settings="c.Limits.call_seconds = 1")
     submit(course, "ada", solved(course, bias=bias_that(WAITS.format(student="ada"))))
-    build(course, [LAB])
+    publish_unverified(course)
     seen = set()
     with psutil.Popen(
         [sys.executable, "-m", "course_utils", "grade"], cwd=course.root, stdout=subprocess.DEVNULL

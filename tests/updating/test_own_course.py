@@ -10,7 +10,7 @@ from course_utils.updating.labs import write_files
 from tests.support import command, grade, mark_by_hand, solved, submit, warm_python
 from tests.updating.fakes import judged_lab, snapshot
 
-CHANGED, REMOVED, ADDED = "06-bias-variance", "01-least-squares", "20-rainfall"
+CHANGED, REMOVED, ADDED = "00-warm-up", "06-bias-variance", "20-rainfall"
 HINT = "Ask the projectionist."
 DECLARATION = """
 from pathlib import Path
@@ -66,7 +66,7 @@ def exported(course, lab):
 
 
 def test_a_changed_hint_a_new_lab_and_a_removed_lab_take_effect(tmp_path):
-    assert command(tmp_path, "init", "mine", 1, 6).returncode == 0
+    assert command(tmp_path, "init", "mine", 0, 6).returncode == 0
     with (tmp_path / "mine" / CONFIG_FILE).open("a") as config:
         config.write("c.Grading.allow_unconfined = True\n")
     course = Course(tmp_path / "mine")
