@@ -46,8 +46,8 @@ def run_demo(directory: Path, progress: batch.ShowProgress, wanted: Sequence[str
 
         labs = _as_shipped(course, names) if is_new else current_labs(course, names)
         exhibits, last = Exhibits(course, sandbox), labs[-1]
-        drawing = aside.submit(lambda: [exhibits.of(last, item) for item in last.items])
         hand_in(course, labs)
+        drawing = aside.submit(lambda: [exhibits.of(last, item) for item in last.items])
         for graded in batch.grade(course, labs, progress=progress, sandbox=sandbox):
             if is_new:
                 mark_some(course, graded.lab, graded.results)

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import gc
 import re
 import symtable
 import threading
@@ -19,8 +20,11 @@ unparse = lru_cache(maxsize=16)(ast.unparse)
 
 @contextlib.contextmanager
 def parsing() -> Iterator[None]:
-    """Python 3.11's parser is not safe to use from two threads at once."""
-    with _parser, warnings.catch_warnings(action="ignore"):
+    """Python 3.11's parser fails if a collection of garbage lets another thread use it too."""
+    with _parser, warnings.catch_warnings(action="ignore"), contextlib.ExitStack() as stack:
+        if gc.isenabled():
+            gc.disable()
+            stack.callback(gc.enable)
         yield
 
 

@@ -10,6 +10,7 @@ from course_utils.grading.kinds.question import NOT_STARTED, Question
 from course_utils.lab.answers import AnswerKey, Reading
 from course_utils.lab.calls import Failure
 from course_utils.lab.samples import ID_VARIABLE
+from course_utils.notebooks.names import parsing
 from course_utils.sandbox.watched import Stopped
 
 
@@ -46,7 +47,8 @@ class JudgedVariable(Question):
 
     def mark(self) -> Mark:
         key, found, reading = self._key, self.found, self.found.reading
-        solution = None if reading.is_blank else self._solver.solution(found.seed, reading)
+        with parsing():  # An analysis may parse formulas.
+            solution = None if reading.is_blank else self._solver.solution(found.seed, reading)
         verdict = key.verdict(reading, solution, found.may_quote)
         credit = key.credit(reading, solution) if solution else 0
         mark = Mark(round(self.item.points * credit, 2), **vars(verdict))
