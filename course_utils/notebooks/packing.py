@@ -16,7 +16,7 @@ from course_utils.notebooks import glossary
 
 # Colab shows this line as the heading of the folded cell, and so does JupyterLab.
 TITLE = "# @title Set-up: run this cell first."
-TITLE_LINE = re.compile(r"(# ?)?# ?@title Set-up: run this cell first\b.*\n?")
+TITLE_LINE = re.compile(r"# ?(# ?)?@title Set-up: run this cell first\b.*\n?")
 # Decoding skips a tilde, so one after every 60 characters labels each scrap of the program.
 PROGRAM = re.compile(
     r"""
