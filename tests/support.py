@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from course_utils.building.cache import load_lab
-from course_utils.course.folder import Course
+from course_utils.course.folder import SECRET_FILE, Course
 from course_utils.files import files_in
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.editions import publish
@@ -34,6 +34,7 @@ FIXTURES = ROOT / "tests" / "fixtures"
 LAB = "06-tiny"
 NOTEBOOK = "tiny.ipynb"
 OTHER_LAB = "07-other"
+SECRET = "the same on every run"
 AUTOMATIC_POINTS = 8
 WRITTEN = ("what-changed", "two-biases")  # Worth 3 points each.
 
@@ -46,7 +47,13 @@ def make_course(folder, labs=(LAB,), settings=""):
     folder.mkdir(exist_ok=True)
     config = (ROOT / "nbgrader_config.py").read_text("utf-8")
     (folder / "nbgrader_config.py").write_text(f"{config}\n{settings}\n", "utf-8")
+    fix_secret(folder)
     return Course(folder)
+
+
+def fix_secret(folder):
+    """So that a course's hidden inputs do not depend on luck."""
+    (folder / SECRET_FILE).write_text(SECRET)
 
 
 def solved(course, lab=LAB, **answers):

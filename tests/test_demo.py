@@ -3,6 +3,7 @@
 import shutil
 import tomllib
 from collections import Counter
+from unittest import mock
 
 import pytest
 
@@ -12,7 +13,7 @@ from course_utils.demo.run import run_demo
 from course_utils.gradebook.records import State
 from course_utils.notebooks.cells import parse
 from course_utils.pages.analysis import Analysis
-from tests.support import ROOT, contents, mark_by_hand, submit
+from tests.support import ROOT, SECRET, contents, mark_by_hand, submit
 
 SCRIPTS = {
     path.parent.parent: tomllib.loads(path.read_text("utf-8"))
@@ -29,7 +30,8 @@ def demo(folder):
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    return folder, demo(folder)
+    with mock.patch("secrets.token_hex", return_value=SECRET):
+        return folder, demo(folder)
 
 
 @pytest.fixture

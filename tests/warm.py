@@ -16,9 +16,10 @@ import socket
 import sys
 
 LIBRARIES = """
-    IPython alembic.config ipykernel.kernelapp ipywidgets matplotlib.pyplot nbgrader.apps pandas
-    seaborn sklearn.ensemble sklearn.linear_model sklearn.model_selection sklearn.pipeline
-    statsmodels.api statsmodels.formula.api typer
+    IPython alembic.config filelock ipykernel.kernelapp ipywidgets latex2mathml.converter
+    markdown_it matplotlib.pyplot nbgrader.apps nh3 pandas py_landlock seaborn sklearn.ensemble
+    sklearn.linear_model sklearn.model_selection sklearn.pipeline statsmodels.api
+    statsmodels.formula.api typer unittest.mock
 """
 INLINE = "module://matplotlib_inline.backend_inline"
 STREAMS = (0, 1, 2)
@@ -45,10 +46,12 @@ def economise():
     gc.set_threshold(50_000)
     # Given this, jsonschema spends a second on grammars for a format that no notebook has.
     sys.modules["rfc3987_syntax"] = None
+    # And each Jupyter kernel would load a debugger.
+    sys.modules["debugpy"] = None
 
 
 def warm_up():
-    """Import the libraries, and fill the caches that a first model and a first figure would."""
+    """Import the libraries, and fill the caches that a first command, model and figure would."""
     import gc
     import importlib
     import inspect
@@ -61,8 +64,13 @@ def warm_up():
     import pandas as pd
     import seaborn as sns
     import statsmodels.formula.api as smf
+    import typer
     from matplotlib.figure import Figure
 
+    def command(number: int = 0): ...
+
+    (app := typer.Typer()).command()(command)
+    app([], standalone_mode=False)
     table = pd.DataFrame({"x": range(9), "y": [3, 1, 4, 1, 5, 9, 2, 6, 5]})
     smf.ols("y ~ x", table).fit().get_prediction(table).summary_frame().to_html()
     figure = Figure()

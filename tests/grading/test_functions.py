@@ -75,7 +75,7 @@ def course(tmp_path_factory):
     cells.append(cell("task", "Explore.", "markdown", task=True, grade=False, points=1))
     exercises = "\n".join([*references, EXERCISES])
     folder = tmp_path_factory.mktemp("course")
-    return course_with(folder, LAB, cells, exercises, "c.Limits.call_seconds = 1.5")
+    return course_with(folder, LAB, cells, exercises, "c.Limits.call_seconds = 1")
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +152,7 @@ def test_a_stub_is_not_taken_for_a_later_definition(assess, work):
 def test_an_endless_function_costs_once_and_is_run_twice(assess, work, kernels):
     marks, _ = assess(work(rss="while True: pass", mse="return rss(-y, -p) / len(y)"))
     assert lost(marks) == {"rss"}
-    assert "time limit of 1.5 s" in marks["rss-test"].message
+    assert "time limit of 1 s" in marks["rss-test"].message
     assert len(kernels) == 5  # Two for `rss`, one more for `mse`, the last, and the model answers.
 
 

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from course_utils.building.cache import load_lab
 from course_utils.exercises import AXES, Exercise
 from course_utils.exercises.private import declared, inside, right_answers
 from course_utils.exercises.student_code import student_code
 from course_utils.lab.calls import Outcome
+from course_utils.lab.keys import Key
 from course_utils.lab.values import Methods, decode
 from tests.labs.conftest import LABS
 
@@ -17,10 +19,16 @@ SECRETS = [f"secret {number}" for number in range(20)]
 
 
 @pytest.fixture(scope="module", params=LABS, ids=lambda lab: lab.name)
-def inside_lab(request):
-    """A lab's tests share its modules, and so the keys that they have drawn."""
+def inside_lab(request, built):
+    """A lab's tests share its modules. The build comes first, as it cannot run inside a lab."""
     with inside(request.param):
         yield request.param
+
+
+@pytest.fixture(scope="module")
+def compiled(built, inside_lab):
+    """The lab, with the keys that its build drew."""
+    return load_lab(built, inside_lab.name)
 
 
 def other_answers(name):
@@ -76,26 +84,26 @@ def test_every_exercise_is_complete(inside_lab):
     assert {way.partition("__")[0] for way in right_answers()} <= set(declared())
 
 
-def test_every_right_answer_passes_the_check(inside_lab):
-    for name, exercise in declared().items():
-        assert_right(exercise.practice, other_answers(name))
+def test_every_right_answer_passes_the_check(compiled):
+    for name in declared():
+        assert_right(Key.from_json(compiled.practice[name]), other_answers(name))
 
 
-def test_every_mistake_gets_its_own_hint_from_the_check(inside_lab):
+def test_every_mistake_gets_its_own_hint_from_the_check(compiled):
     for name, exercise in declared().items():
-        key = exercise.practice
+        key = Key.from_json(compiled.practice[name])
         for hint, function in exercise.mistakes.values():
             notebook = {}
             exec(student_code(function, name), notebook)
             assert key.verdict(key.run(notebook[name])).message == hint
 
 
-def test_a_remembered_answer_earns_nothing(inside_lab):
+def test_a_remembered_answer_earns_nothing(compiled):
     for name, exercise in declared().items():
-        key = exercise.hidden(SECRETS[0])
+        practice, key = Key.from_json(compiled.practice[name]), Key.from_json(compiled.hidden[name])
         # Where a group has one hidden input, that input's own answer is simply right.
         hidden = key.cases[:1] if exercise.draws > 1 else []
-        for case in exercise.practice.cases + hidden:
+        for case in practice.cases + hidden:
             assert key.credit(key.run(remembering(exercise, case))) == 0, name
 
 

@@ -27,8 +27,13 @@ def small_png(figure):
 
 get_ipython().display_formatter.formatters["image/png"].for_type(plt.Figure, small_png)
 """
+# Each `grade` would run its exercise's mistakes, only to prove again what the build proves.
+NO_MISTAKES = """
+from course_utils.exercises import Exercise
+Exercise.mistake = lambda exercise, hint: lambda function: function
+"""
 # An unsolved lesson shows only figures that the solved one does too.
-NO_FIGURES = f"""{SMALL_FIGURES}
+NO_FIGURES = """
 get_ipython().display_formatter.formatters["image/png"].enabled = False
 """
 
@@ -40,16 +45,17 @@ def folder(lab, tmp_path, monkeypatch):
     return shutil.copytree(ROOT / "release" / lab.name, tmp_path / lab.name)
 
 
-def run(folder, figures):
+def run(folder, economy):
     """The cells of the folder's notebooks, with their outputs."""
     cells = []
     for path in sorted(folder.glob("*.ipynb")):
         notebook = nbformat.read(path, 4)
-        notebook.cells.insert(0, new_code_cell(figures))
+        notebook.cells.insert(0, new_code_cell(SMALL_FIGURES + economy))
         manager = AsyncKernelManager()
         launcher = ["-m", "ipykernel_launcher", "-f", "{connection_file}"]
         manager.kernel_spec.argv = [*warm_python(), *launcher]
-        NotebookClient(notebook, manager).execute(cwd=str(folder), cleanup_kc=True)
+        client = NotebookClient(notebook, manager, shutdown_kernel="immediate")
+        client.execute(cwd=str(folder), cleanup_kc=True)
         cells += notebook.cells[1:]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
@@ -68,7 +74,7 @@ def tallies(cells):
 
 
 def test_a_solved_lesson_computes_the_numbers_that_it_quotes(lab, folder):
-    cells = run(shutil.copytree(lab, folder, dirs_exist_ok=True), SMALL_FIGURES)
+    cells = run(shutil.copytree(lab, folder, dirs_exist_ok=True), NO_MISTAKES)
     assert all(right == total for right, total in tallies(cells))
     assert any("image/png" in o.get("data", {}) for c in cells for o in c.get("outputs", []))
 

@@ -2,32 +2,18 @@
 
 import ast
 import copy
-import shutil
 from collections import defaultdict
 from unittest.mock import ANY
 
 import pytest
 
-from course_utils.building.build import build
 from course_utils.building.released import is_release_current
 from course_utils.course.folder import Course
 from course_utils.exercises.private import declared, inside
 from course_utils.exercises.student_code import student_code
 from tests.edits import change
 from tests.labs.conftest import LABS
-from tests.support import ROOT, contents, grade, make_course, solved, submit
-
-pytestmark = pytest.mark.usefixtures("shared_sandbox")
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory, shared_sandbox):
-    course = make_course(tmp_path_factory.mktemp("course"), [lab.name for lab in LABS])
-    shutil.copy(ROOT / "source" / "glossary.md", course.source)
-    for lab in LABS:
-        shutil.copytree(ROOT / "release" / lab.name, course.release / lab.name)
-    build(course, course.lab_names())
-    return course
+from tests.support import ROOT, contents, grade, solved, submit
 
 
 def mistakes_of(lab):

@@ -7,7 +7,7 @@ import subprocess
 
 from course_utils.course.folder import CONFIG_FILE, Course
 from course_utils.updating.labs import write_files
-from tests.support import command, grade, mark_by_hand, solved, submit, warm_python
+from tests.support import command, fix_secret, grade, mark_by_hand, solved, submit, warm_python
 from tests.updating.fakes import judged_lab, snapshot
 
 CHANGED, REMOVED, ADDED = "00-warm-up", "06-bias-variance", "20-rainfall"
@@ -69,6 +69,7 @@ def test_a_changed_hint_a_new_lab_and_a_removed_lab_take_effect(tmp_path):
     assert command(tmp_path, "init", "mine", 0, 6).returncode == 0
     with (tmp_path / "mine" / CONFIG_FILE).open("a") as config:
         config.write("c.Grading.allow_unconfined = True\n")
+    fix_secret(tmp_path / "mine")
     course = Course(tmp_path / "mine")
     hand_in(course, "ada", REMOVED)
     for score in grade(course, REMOVED)["ada"].scores:

@@ -16,7 +16,7 @@ from course_utils.updating.lab_files import differences
 from course_utils.updating.labs import read_lab_files, write_files
 from course_utils.updating.origins import shipped_labs
 from course_utils.updating.settings import plugged_config
-from tests.support import FIXTURES, LAB, ROOT, command
+from tests.support import FIXTURES, LAB, ROOT, command, fix_secret
 from tests.updating.fakes import add_lab, cells_of, editing, judged_lab, replace, snapshot
 
 SIX = "06-bias-variance"
@@ -27,6 +27,7 @@ NOTEBOOK = f"{SIX}/bias-variance.ipynb"
 def old(tmp_path, monkeypatch):
     """The source/ of a graded course of version 1.0.0, which is the working folder."""
     shutil.unpack_archive(FIXTURES / "format-1.zip", tmp_path / "old")
+    fix_secret(tmp_path / "old")
     monkeypatch.chdir(tmp_path / "old")
     return tmp_path / "old" / "source"
 
