@@ -16,8 +16,8 @@ import socket
 import sys
 
 LIBRARIES = """
-    IPython alembic.config filelock ipykernel.kernelapp ipywidgets latex2mathml.converter
-    markdown_it matplotlib.pyplot nbgrader.apps nh3 pandas py_landlock seaborn sklearn.ensemble
+    IPython alembic.config ipykernel.kernelapp ipywidgets latex2mathml.converter markdown_it
+    matplotlib.pyplot nbgrader.apps nh3 pandas py_landlock seaborn sklearn.ensemble
     sklearn.linear_model sklearn.model_selection sklearn.pipeline statsmodels.api
     statsmodels.formula.api typer unittest.mock
 """
