@@ -45,7 +45,10 @@ def _judged(cell: Cell, declarations: dict[str, Declaration]) -> tuple[Kind, str
         return Kind.TEST, ""
     graded = calls.functions + calls.variables
     if len(graded) != 1 or graded[0] in declarations:
-        raise ValueError(f"{cell.grade_id} must call grade(...) once, on an answer of its own")
+        raise ValueError(
+            f"{cell.grade_id} must call grade(...) once, on an answer of its own; "
+            "for a test of plain asserts, remove its import of course_utils.exercises"
+        )
     [name] = graded
     if name in calls.also_read:
         raise ValueError(

@@ -15,7 +15,11 @@ from course_utils.files import PACKAGE
 def study(
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[LAB] [-- JUPYTERLAB OPTIONS]", show_default=False),
+        typer.Argument(
+            metavar="[LAB] [-- JUPYTERLAB OPTIONS]",
+            help="A lab to open, and options such as -- --no-browser.",
+            show_default=False,
+        ),
     ] = None,
     update: Annotated[
         bool, typer.Option("--update", help="Move your answers into corrected labs first.")

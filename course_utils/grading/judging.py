@@ -67,9 +67,13 @@ def _run_cells(work: Work, questions: dict[str, Question]) -> None:
             syntax(run.plan.sources.get(cell.id, "")) for cell in code if cell.id in repaired.own
         )
         run.define([line for cell in own for line in cell.definitions])
+    reached: list[Question] = []
     for cell in code:
+        for earlier in reached:
+            earlier.precede(cell)
         if question := questions.get(cell.grade_id):
             question.reach()
+            reached.append(question)
         else:
             run.run(cell)
     for question in questions.values():

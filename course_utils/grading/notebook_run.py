@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from course_utils.grading.running import Runner
 from course_utils.notebooks.cells import Cell
@@ -10,7 +11,7 @@ from course_utils.notebooks.repair import Repaired
 from course_utils.notebooks.skeleton import Skeleton
 from course_utils.notebooks.syntax import Statement, Syntax, syntax
 from course_utils.sandbox.interface import Sandbox
-from course_utils.sandbox.kernel import Scratch, Step, StepResult
+from course_utils.sandbox.kernel import Scratch, StandIns, Step, StepResult
 from course_utils.sandbox.limits import MEGABYTE
 from course_utils.sandbox.outputs import Output
 from course_utils.sandbox.watched import Stopped
@@ -55,9 +56,10 @@ class NotebookRun:
         self.skeleton, self.own, self.limits = skeleton, repaired.own, sandbox.limits
         self._halted, self._cleared = repaired.halted, repaired.cleared
         self.functions = [item.function for item in skeleton.items if item.function]
-        self.scoring = Runner(sandbox, scratch, self.functions)
-        self.retrying = Runner(sandbox, scratch, self.functions)
-        self.explaining = Runner(sandbox, scratch, self.functions)
+        self._runner = partial(Runner, sandbox, scratch, self.functions)
+        self.scoring = self._runner()
+        self.retrying = self._runner()
+        self.explaining = self._runner()
         self.notes = list(repaired.notes)
         self.steps: list[Step] = []
         # The same steps as students have them, without hidden tests.
@@ -162,6 +164,12 @@ class NotebookRun:
     def explain_at(self, moment: int, only_functions: bool = False) -> Runner:
         self.explaining.go_to(self._replayable(self.public_steps[:moment], only_functions))
         return self.explaining
+
+    def replay(self, moment: int, stand_ins: StandIns) -> Runner:
+        """One more kernel, for the caller to close, in which the cells call the stand-ins."""
+        runner = self._runner(stand_ins)
+        runner.go_to(self._replayable(self.public_steps[:moment], only_functions=False))
+        return runner
 
     def _ended_at_its_error(self, cell: Cell) -> bool:
         """With no output to tell, an error here was theirs too, unless we lack what they had."""

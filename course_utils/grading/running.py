@@ -23,10 +23,17 @@ class Runner:
     """A kernel, started when first needed. A stop counts only if it repeats in a fresh one.
 
     The fresh kernel has fresh files too, and first replays the steps that were not stopped.
+    Any `stand_ins` answer the calls that its steps make.
     """
 
-    def __init__(self, sandbox: Sandbox, scratch: Scratch, functions: list[str]) -> None:
-        self.limits = sandbox.limits
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        scratch: Scratch,
+        functions: list[str],
+        stand_ins: StandIns | None = None,
+    ) -> None:
+        self.limits, self._stand_ins = sandbox.limits, stand_ins
         self.results: dict[Step, StepResult] = {}
         self._start = lambda: Kernel(sandbox, scratch, functions)
         self._kernel: Kernel | None = None
@@ -44,7 +51,7 @@ class Runner:
 
     def run(self, step: Step) -> StepResult:
         try:
-            result = self._twice(lambda kernel: kernel.run(step, self._cell_seconds()))
+            result = self._twice(lambda kernel: self._run_in(kernel, step))
         except Stopped as stopped:
             result = _stopped(stopped)
         self._taken.append(step)
@@ -108,7 +115,7 @@ class Runner:
             for step in self._taken:
                 try:
                     if not self.results[step].was_stopped:
-                        self._kernel.run(step, self._cell_seconds())
+                        self._run_in(self._kernel, step)
                 except Stopped as stopped:
                     if step in suspects:
                         self.results[step] = _stopped(stopped)
@@ -117,8 +124,8 @@ class Runner:
                     break
         return self._kernel
 
-    def _cell_seconds(self) -> float:
-        return self._allow(self.limits.cell_seconds)
+    def _run_in(self, kernel: Kernel, step: Step) -> StepResult:
+        return kernel.run(step, self._allow(self.limits.cell_seconds), self._stand_ins)
 
     def _allow(self, seconds: float) -> float:
         return seconds if self.time_used < 1 else min(seconds, OVERTIME_SECONDS)

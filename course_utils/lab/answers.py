@@ -70,7 +70,7 @@ class AnswerKey:
 
     @property
     def has_numbers(self) -> bool:
-        return any(part.form in (Form.NUMBER, Form.NUMBERS) for part in self.parts.values())
+        return any(part.is_numeric for part in self.parts.values())
 
     def read(self, answer: Any) -> Reading:
         """`answer` has been through `encode` and `decode`."""
@@ -124,11 +124,16 @@ class AnswerKey:
         return Verdict(Status.RIGHT if solution else Status.UNMARKED, "")
 
     def _mistake(self, reading: Reading, solution: Solution, wrong: set[str]) -> str:
-        """One that gives every wrong part. Of several, the one that gives most of the others."""
+        """One that gives every wrong part. Of several, the one that gives most of the others.
+
+        A mistake can agree with a wrong word by chance, so without a number it must give them all.
+        """
         if wrong and (part := self.parts.get(WHOLE)) and part.options:
             return self._misjudged_option(part, reading.values[WHOLE], solution)
         agreeing = {name: self._agreeing(reading, way) for name, way in solution.mistakes.items()}
-        fitting = [name for name, parts in agreeing.items() if wrong and wrong <= parts]
+        is_telling = any(self.parts[name].is_numeric for name in wrong)
+        to_explain = wrong if is_telling else reading.values.keys()
+        fitting = [name for name, parts in agreeing.items() if wrong and to_explain <= parts]
         return max(fitting, key=lambda name: len(agreeing[name]), default="")
 
     def _slip(self, reading: Reading, solution: Solution, quote: bool) -> str | None:

@@ -104,6 +104,10 @@ class Part:
         return cls(Form.COLUMN)
 
     @property
+    def is_numeric(self) -> bool:
+        return self.form in (Form.NUMBER, Form.NUMBERS)
+
+    @property
     def wanted(self) -> str:
         quoted = ", ".join(f'"{option}"' for option in self.options)
         if self.options == LETTERS:

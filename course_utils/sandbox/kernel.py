@@ -84,8 +84,8 @@ class Kernel:
     def seconds_used(self) -> float:
         return self._process.seconds_used
 
-    def run(self, step: Step, seconds: float) -> StepResult:
-        match self._ask({"run": vars(step)}, seconds):
+    def run(self, step: Step, seconds: float, stand_ins: StandIns | None = None) -> StepResult:
+        match self._ask_with(stand_ins, "run", vars(step), seconds):
             case {
                 "outputs": list(items),
                 "error": error,
@@ -108,12 +108,8 @@ class Kernel:
     ) -> Calls | None:
         """Call a function on all of its key's inputs. None means that there is no function."""
         inputs = [case.inputs for case in key.cases]
-        replaced = stand_ins.parameters if stand_ins else {}
-        request = {"name": key.name, "inputs": inputs, "picture": picture, "replaced": replaced}
-        reply = self._ask({"call": request}, seconds)
-        if stand_ins:
-            reply = self._relay(reply, stand_ins, seconds)
-        match reply:
+        request = {"name": key.name, "inputs": inputs, "picture": picture}
+        match self._ask_with(stand_ins, "call", request, seconds):
             case {"outcomes": None}:
                 return None
             case {"outcomes": [dict(first), *_] as replies} if len(replies) == len(inputs):
@@ -145,8 +141,14 @@ class Kernel:
         except (ValueError, TypeError):
             raise Stopped(DIED) from None
 
-    def _relay(self, reply: dict[str, Any], stand_ins: StandIns, seconds: float) -> dict[str, Any]:
+    def _ask_with(
+        self, stand_ins: StandIns | None, verb: str, request: dict[str, Any], seconds: float
+    ) -> dict[str, Any]:
         """Answer the kernel's calls of stand-ins until it says something else."""
+        replaced = stand_ins.parameters if stand_ins else {}
+        reply = self._ask({verb: {**request, "replaced": replaced}}, seconds)
+        if not stand_ins:
+            return reply
         most = self.seconds_used + stand_ins.seconds_used + RELAY_ALLOWANCE * seconds
         while self.seconds_used + stand_ins.seconds_used <= most:
             match reply:

@@ -4,20 +4,17 @@ import contextlib
 import json
 import re
 import uuid
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from course_utils import Status
 from course_utils.course.marks import Mark
 from course_utils.files import digest
-from course_utils.grading.kinds.question import NOT_STARTED, Keys, Question
+from course_utils.grading.kinds.judged import Judged
+from course_utils.grading.kinds.question import NOT_STARTED, Keys
 from course_utils.grading.running import Runner
-from course_utils.grading.stand_ins import Session
 from course_utils.lab.calls import Outcome
 from course_utils.lab.diagnosis import diagnose
 from course_utils.lab.values import encode, opaque_types
-from course_utils.notebooks.dependencies import Needs
 from course_utils.sandbox.watched import Stopped
 
 
@@ -34,7 +31,7 @@ class Trial:
         return self.mark.score or 0, self.mark.status not in (Status.ERROR, Status.STOPPED)
 
 
-class JudgedFunction(Question):
+class JudgedFunction(Judged):
     """Scored on the hidden inputs, and explained with the practice ones in another kernel."""
 
     def reach(self) -> None:
@@ -58,7 +55,7 @@ class JudgedFunction(Question):
 
     def mark(self) -> Mark:
         # Those that it calls may be stood in for, according to their own marks.
-        called = [m.basis for i, m in self.work.marks.items() if i.function in self._needs.names]
+        called = [m.basis for i, m in self.work.marks.items() if i.function in self.needs.names]
         basis = digest(self.work.basis, self._keys.digest, str(self.item.points), *called)
         earlier = self.work.earlier.get(self.item.key)
         if earlier and earlier.basis == basis:
@@ -80,71 +77,46 @@ class JudgedFunction(Question):
             return mark if mark.mistake else NOT_STARTED
         if mark.status not in (Status.RIGHT, Status.STOPPED):
             mark = self._explained(trial)
-        if mark.fix_first:
-            mark = replace(mark, message=f"{mark.message}\n{_advice(mark)}".strip())
-        return mark
+        return self.with_advice(mark)
 
     def context(self) -> str:
-        return self._needs.digest
+        return self.needs.digest
 
     @property
     def _keys(self) -> Keys:
         return self.work.keys[self.item.function]
 
-    @cached_property
-    def _needs(self) -> Needs:
-        return self.work.dependencies.of(self.item.function, besides=self.answer_cell)
-
-    @cached_property
-    def _replaceable(self) -> dict[str, list[str]]:
-        """The earlier functions to stand in for, each with the wrong ones that are to blame.
-
-        One that is right although it calls a wrong one, as `mse = rss` is when `rss` takes a
-        mean, would be broken by a stand-in for that alone.
-        """
-        blame: dict[str, list[str]] = {}
-        for item, mark in self.work.marks.items():
-            if item.function not in self._needs.names:
-                continue
-            uses = self.work.dependencies.of(item.function, besides=self.answer_cell).names
-            if mark.status is not Status.RIGHT:
-                blame[item.function] = [item.function]
-            elif not mark.fix_first and (wrong := [n for n in blame if n in uses]):
-                blame[item.function] = [name for each in wrong for name in blame[each]]
-        return blame
-
     def _best_trial(self) -> Trial:
         """At the end of the notebook; then with stand-ins; then before any later cells."""
-        run, name, earlier = self.run, self.item.function, list(self._replaceable)
+        run, name = self.run, self.item.function
         end = len(run.steps)
         # If this one is stopped, the trial with stand-ins serves as its second try.
-        best = self._trial(run.scoring, end, [], once=bool(earlier))
+        best = self._trial(run.scoring, end, is_helped=False, once=bool(self.replaceable))
         if best.mark.status in (Status.RIGHT, Status.NOT_STARTED):
             return best
-        if earlier:
-            helped = self._trial(run.scoring, end, earlier)
+        if self.replaceable:
+            helped = self._trial(run.scoring, end, is_helped=True)
             best = helped if (helped.mark.score or 0) >= (best.mark.score or 0) else best
 
         moment = max(self.place, run.defined_at.get(name, 0))
         later = (step.source for step in run.bearing_on_functions(moment))
-        if best.mark.status is not Status.RIGHT and self._needs.may_be_upset_by(later):
-            before = self._trial(run.retry_at(moment), moment, earlier)
+        if best.mark.status is not Status.RIGHT and self.needs.may_be_upset_by(later):
+            before = self._trial(run.retry_at(moment), moment, is_helped=True)
             if before.merit > best.merit:
                 run.note(f"A later cell broke `{name}`, so it was judged before that cell.")
                 return before
         return best
 
-    def _trial(self, runner: Runner, moment: int, replaced: list[str], once: bool = False) -> Trial:
+    def _trial(self, runner: Runner, moment: int, is_helped: bool, once: bool = False) -> Trial:
         key = self._keys.hidden
-        with self._stand_ins(replaced) as session:
+        with self.stand_ins(is_helped) as session:
             try:
                 calls = runner.call(key, session, once=once)
             except Stopped as stopped:
                 return Trial(moment, Mark(0, Status.STOPPED, message=f"`{key.name}` {stopped}."))
         if calls is None:
             return Trial(moment, Mark(0, Status.ERROR), is_missing=True)
-        called = [name for name in replaced if session and name in session.called]
-        fix_first = tuple(dict.fromkeys(n for name in called for n in self._replaceable[name]))
+        fix_first = self.to_fix_first(session)
         verdict = key.verdict(calls.outcomes, reveal=False)
         if verdict.status is Status.RIGHT:
             return Trial(moment, Mark(self.item.points, Status.RIGHT, fix_first=fix_first))
@@ -161,7 +133,7 @@ class JudgedFunction(Question):
         """The trial's mark, with what the practice inputs show of the fault."""
         key = self._keys.practice
         runner = self.run.explain_at(trial.moment, only_functions=True)
-        with self._stand_ins(list(self._replaceable) if trial.mark.fix_first else []) as session:
+        with self.stand_ins(are_wanted=bool(trial.mark.fix_first)) as session:
             try:
                 calls = runner.call(key, session, picture=True, once=True)
             except Stopped:
@@ -183,15 +155,6 @@ class JudgedFunction(Question):
                 found = runner.diagnose(self._keys.stored_practice)
         return replace(mark, **vars(found.applied_to(verdict) if found else verdict))
 
-    @contextlib.contextmanager
-    def _stand_ins(self, names: list[str]) -> Iterator[Session | None]:
-        if not names:
-            yield None
-            return
-        parameters = {name: self.work.keys[name].hidden.parameters for name in names}
-        with contextlib.closing(self.work.model_answers.standing_in(parameters)) as session:
-            yield session
-
     def _missing(self) -> Mark:
         name, failure = self.item.function, self.answer_failure()
         if failure is None:
@@ -206,15 +169,6 @@ class JudgedFunction(Question):
     def _cause(self, outcomes: list[Outcome]) -> str:
         failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
         return self.cause(self.answer_cell, failure) if failure else ""
-
-
-def _advice(mark: Mark) -> str:
-    *others, last = (f"`{name}`" for name in mark.fix_first)
-    names = f"{', '.join(others)} and {last}" if others else last
-    wrong = f"It calls {names}, which you should fix first."
-    if mark.status is Status.RIGHT:
-        return f"{wrong} This function's own code is right, so it keeps its points."
-    return f"{wrong} Those calls were given right answers here, so this fault is its own."
 
 
 def _signature(outcomes: list[Outcome]) -> str:

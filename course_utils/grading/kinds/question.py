@@ -64,6 +64,9 @@ class Question(ABC):
         """The run has come to the item's own code cell."""
         self.run.run(self.cell)
 
+    def precede(self, cell: Cell) -> None:  # noqa: B027
+        """The run has passed the item, and is about to come to this cell."""
+
     def settle(self) -> None:  # noqa: B027
         """The whole notebook has run, and no function has been given hidden inputs yet."""
 

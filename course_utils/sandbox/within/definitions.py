@@ -6,6 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from course_utils.sandbox.within.stand_ins import is_stand_in
+
 
 class Definitions:
     """The last function that each name was given. A result, a stub or a namesake is not one."""
@@ -27,7 +29,8 @@ class Definitions:
         """Call this after each statement."""
         for name in self._names:
             value, kept = namespace.get(name), self._functions.get(name)
-            if not callable(value) or value is kept or value is self._stubs.get(name):
+            is_known = value is kept or value is self._stubs.get(name)
+            if is_known or not callable(value) or is_stand_in(value):
                 continue
             if name in stubs:
                 self._stubs[name] = value

@@ -56,18 +56,16 @@ class Server:
         np.random.seed(0)
         return {}
 
-    def run(self, source: str, **manner: Json) -> Json:
-        return self.shell.execute(source, self.limits.output_mb * MEGABYTE, **manner)
+    def run(self, source: str, replaced: dict[str, list[str]], **manner: Json) -> Json:
+        with self._standing_in(replaced):
+            return self.shell.execute(source, self.limits.output_mb * MEGABYTE, **manner)
 
     def call(
         self, name: str, inputs: list[Json], picture: bool, replaced: dict[str, list[str]]
     ) -> Json:
-        namespace = self.shell.user_ns
-        if not callable(function := namespace.get(name)):
+        if not callable(function := self.shell.user_ns.get(name)):
             return {"outcomes": None}
-        with contextlib.ExitStack() as stack:
-            for other, parameters in replaced.items():
-                stack.enter_context(stand_ins.standing_in(namespace, other, parameters, self._ask))
+        with self._standing_in(replaced):
             self.outcomes = [
                 call(function, each, picture=picture and position == 0)
                 for position, each in enumerate(inputs)
@@ -108,6 +106,12 @@ class Server:
             for path in files_in(self.scratch)
             if path.is_file() and (name := path.relative_to(self.scratch).as_posix())[0] != "."
         }
+
+    def _standing_in(self, replaced: dict[str, list[str]]) -> contextlib.ExitStack:
+        stack, namespace = contextlib.ExitStack(), self.shell.user_ns
+        for name, parameters in replaced.items():
+            stack.enter_context(stand_ins.standing_in(namespace, name, parameters, self._ask))
+        return stack
 
     def _ask(self, name: str, inputs: list[Json]) -> str:
         self.send({"ask": name, "inputs": inputs})

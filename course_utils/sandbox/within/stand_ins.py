@@ -13,7 +13,6 @@ import threading
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -53,13 +52,25 @@ def standing_in(
             redraw(drawing, ax)
         return None
 
+    def step_down() -> None:
+        if namespace.get(name) is not stand_in:
+            return  # A cell has defined the function again.
+        del namespace[name]
+        if original is not None:
+            namespace[name] = original
+
     with contextlib.ExitStack() as stack:
-        stack.enter_context(mock.patch.dict(namespace, {name: stand_in}))
+        namespace[name] = stand_in
+        stack.callback(step_down)
         if isinstance(original, FunctionType) and not original.__closure__:
             # An alias, a default argument or a helper module holds the function itself.
             stack.callback(_rewire, original, original.__code__, original.__kwdefaults__)
             _rewire(original, _forward.__code__, {"_stand_in": stand_in})
         yield
+
+
+def is_stand_in(value: object) -> bool:
+    return isinstance(value, FunctionType) and value.__module__ == __name__
 
 
 def answer(function: Callable[..., object], inputs: list[Json]) -> str:
