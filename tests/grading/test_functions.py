@@ -28,7 +28,7 @@ MODELS = {
 SIGNATURES = {signature.partition("(")[0]: signature for signature in MODELS}
 # Hidden inputs end in .777, so they can be told from any other number.
 EXERCISES = """
-from course_utils.exercises import AXES, Exercise
+from course_utils.exercises import AXES, Choice, Exercise, Value
 
 def pair(rng, ending):
     return rng.integers(1, 50, 6) + ending, rng.integers(1, 50, 6) + 0.25
@@ -45,6 +45,7 @@ rss, mse, rmse = (declare(function, pair) for function in (rss, mse, rmse))
 fit = declare(fit, lambda *seed: ("y ~ x", table(*seed)))
 forecast = declare(forecast, lambda *seed: (table(*seed),))
 dots, misses = (declare(f, lambda *seed: (*pair(*seed), AXES), draws=1) for f in (dots, misses))
+total, parity = Value(lambda: 25.0), Choice("A", wrong={"B": "It is odd."})
 
 @rmse.mistake("You forgot the root.")
 def no_root(y, p):
@@ -53,7 +54,7 @@ def no_root(y, p):
 GRADE = """### BEGIN HIDDEN TESTS
 from course_utils.exercises import grade
 from private import exercises
-grade({0}, against=exercises.{0})
+grade({1}, against=exercises.{0})
 ### END HIDDEN TESTS"""
 TAKES_A_MEAN = "return np.mean((y - p) ** 2)"
 PNG = b"\x89PNG, in outline"
@@ -69,8 +70,13 @@ def course(tmp_path_factory):
     for name, signature in SIGNATURES.items():
         solution = define(name, f"### BEGIN SOLUTION\n{MODELS[signature]}\n### END SOLUTION")
         cells += [cell(name, solution, solution=True)]
-        cells += [cell(f"{name}-test", GRADE.format(name), points=2)]
+        cells += [cell(f"{name}-test", GRADE.format(name, name), points=2)]
         references.append(solution)
+    for name, value in [("total", "25.0"), ("parity", "'A' if sides else 'B'")]:
+        solution = f"{name} = ...\n### BEGIN SOLUTION\n{name} = {value}\n### END SOLUTION"
+        cells += [cell(name, solution, solution=True)]
+        cells += [cell(f"{name}-test", GRADE.format(name, repr(name)), points=1)]
+    cells.insert(-2, cell("lesson", "sides = [1]", locked=True))
     cells.append(cell("why", "Because.", "markdown", solution=True, points=1))
     cells.append(cell("task", "Explore.", "markdown", task=True, grade=False, points=1))
     exercises = "\n".join([*references, EXERCISES])
@@ -143,6 +149,34 @@ def test_a_cleared_cell_ends_at_an_error_that_the_student_saw_too(assess, work, 
     assert lost(assess(add(add(notebook, cells[1]), cells[0]))[0]) == set()
 
 
+@pytest.mark.parametrize("rss", [TAKES_A_MEAN, "raise NotImplementedError()"])
+def test_a_number_from_a_wrong_function_costs_once_but_a_choice_gets_no_second_guess(
+    course, assess, rss
+):
+    notebook = solved(
+        course,
+        LAB,
+        rss=define("rss", rss),
+        total="total = rss(legs, 0)",
+        parity="parity = 'A' if rss(legs, 0) == 25 else 'B'",
+    )
+    marks, _ = assess(add(add(notebook, "legs = np.array([3, 4])", "rss"), "# Later.", "rss"))
+    assert (lost(marks), marks["total-test"].fix_first) == ({"rss", "parity"}, ("rss",))
+    assert "This answer's own code is right" in marks["total-test"].message
+
+
+def test_a_number_that_is_wrong_in_itself_still_fails(course, assess):
+    total = "total = rss(np.array([3, 5]), 0)"
+    marks, _ = assess(solved(course, LAB, rss=define("rss", TAKES_A_MEAN), total=total))
+    assert lost(marks) == {"rss", "total"}
+    assert "this fault is its own" in marks["total-test"].message
+
+
+def test_an_answer_that_needs_a_cell_below_does_not_get_the_lessons_value(course, assess):
+    notebook = solved(course, LAB, total="total = sum(side**2 for side in sides)")
+    assert lost(assess(add(notebook, "sides = [3, 4]", "total-test"))[0]) == set()
+
+
 def test_a_stub_is_not_taken_for_a_later_definition(assess, work):
     marks, assessment = assess(work(rss="raise NotImplementedError()"))
     assert marks["rss-test"].status is Status.NOT_STARTED
@@ -174,13 +208,13 @@ def test_a_repeated_import_needs_no_retry_unless_it_replaces_something(assess, w
 @pytest.mark.parametrize(
     "helper",
     [
-        "total = rss",
-        "def total(a, b): return rss(p=b, y=a)",
-        "from functools import partial\ntotal = partial(rss)",
+        "summed = rss",
+        "def summed(a, b): return rss(p=b, y=a)",
+        "from functools import partial\nsummed = partial(rss)",
     ],
 )
 def test_a_call_is_answered_however_it_is_made(assess, work, helper):
-    notebook = work(rss=TAKES_A_MEAN, mse="return total(y, p) / len(y)")
+    notebook = work(rss=TAKES_A_MEAN, mse="return summed(y, p) / len(y)")
     assert lost(assess(add(notebook, helper, "rss"))[0]) == {"rss"}
 
 
