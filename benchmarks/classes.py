@@ -5,7 +5,8 @@ from pathlib import Path
 
 from students import Original
 
-from course_utils.course.folder import CONFIG_FILE, template
+from course_utils.course.folder import template
+from course_utils.course.settings import CONFIG_FILE
 
 
 def new_course(folder: Path, source: Path, settings: str | None = "") -> Path:

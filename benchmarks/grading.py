@@ -14,7 +14,7 @@ from classes import hand_in
 from students import Original
 from timing import Row, built, stock_seconds, timed
 
-from course_utils.course.folder import CONFIG_FILE
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.lab.keys import Key
 from course_utils.notebooks.planning import Planner
 

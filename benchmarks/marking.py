@@ -23,8 +23,9 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from course_utils.building.build import build
-from course_utils.course.folder import CONFIG_FILE, Course, template
+from course_utils.course.folder import Course, template
 from course_utils.course.marks import Assessment
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.course.submissions import Upload
 from course_utils.files import PACKAGE
 from course_utils.gradebook.database import open_gradebook

@@ -7,7 +7,8 @@ from unittest import mock
 
 import pytest
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.demo import SCRIPT_FILE
 from course_utils.demo.run import run_demo
 from course_utils.gradebook.records import State

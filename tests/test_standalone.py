@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 from course_utils.building.cache import load_lab
 from course_utils.cli import app
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.notebooks.cells import MAX_CODE, parse
 from course_utils.notebooks.packing import pack_pictures, pack_program, unpacked
 from course_utils.notebooks.repair import repair

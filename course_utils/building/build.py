@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from course_utils.building.cache import load_lab
 from course_utils.building.ignored_settings import ignored_settings
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.gradebook.database import open_gradebook, peek_gradebook
 from course_utils.gradebook.editions import current_edition, publish

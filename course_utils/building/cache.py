@@ -7,7 +7,8 @@ from typing import Any
 
 from course_utils.building.digests import basis_of, digest_files, digest_paths
 from course_utils.building.lab_files import glossary_file, supporting_files
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
 from course_utils.files import PRIVATE, digest, digest_package, files_in, write_whole

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.building.reading import read_lab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import fields_of
 from course_utils.exercises.declaration import Declaration, HiddenTest
 from course_utils.exercises.private import file_of, inside

@@ -1,7 +1,8 @@
 """Noticing a change in source/ that the recorded marks do not yet reflect."""
 
 from course_utils.building.cache import load_lab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.editions import current_edition, is_correction
 from course_utils.gradebook.records import Standing

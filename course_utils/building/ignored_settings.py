@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from course_utils.course.folder import CONFIG_FILE, Course
+from course_utils.course.folder import Course
+from course_utils.course.settings import CONFIG_FILE
 
 CONVERTING = {"force", "permissions"}
 RELEASING = CONVERTING | {"preprocessors", "create_assignment", "no_database"}

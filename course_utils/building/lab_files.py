@@ -4,7 +4,8 @@ import fnmatch
 from collections.abc import Iterator
 from pathlib import Path
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.settings import setting
 from course_utils.files import PRIVATE, files_in
 from course_utils.notebooks.glossary import GLOSSARY_FILE, linked_anchors, with_anchors

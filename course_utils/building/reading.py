@@ -5,7 +5,8 @@ from pathlib import Path
 
 from course_utils.building.grade_calls import grade_calls
 from course_utils.building.release_steps import release_notebook
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.items import find_items
 from course_utils.exercises import Investigation
 from course_utils.exercises.declaration import Declaration

@@ -13,7 +13,8 @@ import typer
 from course_utils.cli import lateness, learning, lms, marking, results, setup, teaching
 from course_utils.cli.printing import problem
 from course_utils.cli.processes import run_module
-from course_utils.course.folder import CourseError, find_root
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import find_root
 from course_utils.files import PACKAGE
 
 app = typer.Typer(

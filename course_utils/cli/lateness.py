@@ -7,7 +7,8 @@ import typer
 
 from course_utils.cli.arguments import LabName
 from course_utils.cli.printing import problem, say
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 
 if TYPE_CHECKING:
     from course_utils.gradebook.connection import Gradebook

@@ -10,7 +10,8 @@ import typer
 
 from course_utils.cli.printing import problem, say, shown
 from course_utils.cli.processes import open_jupyterlab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 
 
 def mark(

@@ -8,7 +8,8 @@ import typer
 
 from course_utils.cli.arguments import AnyLab, OneStudent, RosterFile
 from course_utils.cli.printing import finish, say, shown
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 
 if TYPE_CHECKING:
     from course_utils.gradebook.records import Standing

@@ -7,7 +7,8 @@ import typer
 
 from course_utils.cli.arguments import AnyLab
 from course_utils.cli.printing import problem, say, shown
-from course_utils.course.folder import CONFIG_FILE, Course, find_root, template
+from course_utils.course.folder import Course, find_root, template
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.updating.merging import Side
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import re
 from importlib import metadata
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 
 DISTRIBUTION = "regression-course"
 

@@ -16,8 +16,6 @@ from course_utils.course.errors import CourseError
 from course_utils.course.settings import CONFIG_FILE, read_config, read_limits, read_options
 from course_utils.files import PACKAGE, write_whole
 
-__all__ = ["CONFIG_FILE", "SECRET_FILE", "Course", "CourseError", "find_root", "template"]
-
 SECRET_FILE = ".course_secret"
 
 

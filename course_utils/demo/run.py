@@ -8,9 +8,11 @@ from pathlib import Path
 
 from course_utils.building.build import current_labs
 from course_utils.building.cache import load_lab
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError, template
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course, template
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Status
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.demo import LEDGER, SCRIPT_FILE
 from course_utils.files import digest, files_in
 from course_utils.gradebook.database import open_gradebook

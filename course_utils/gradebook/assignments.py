@@ -2,7 +2,8 @@
 
 import json
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.gradebook.connection import Gradebook
 from course_utils.notebooks.cells import Cell

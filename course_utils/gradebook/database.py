@@ -5,7 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.migrations import FORMAT, migrate, stored_format
 

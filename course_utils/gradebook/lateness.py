@@ -3,7 +3,8 @@
 import dataclasses
 from datetime import UTC, datetime, timedelta, timezone
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.connection import EPOCH, Gradebook, read_time, stored_time
 from course_utils.gradebook.entries import Entry, Stored, read_stored, save_entry
 from course_utils.gradebook.records import Result

@@ -1,6 +1,7 @@
 """The gradebook's tables, and bringing an earlier gradebook up to them."""
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.connection import Gradebook
 
 FORMAT = 2

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.database import peek_gradebook, read_gradebook
 from course_utils.gradebook.editions import recorded_labs
 from course_utils.gradebook.lateness import shown_due_date

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from course_utils.course.folder import CONFIG_FILE, SECRET_FILE, Course, CourseError, template
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import SECRET_FILE, Course, template
 from course_utils.course.labs import Lab
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.files import PACKAGE
 from course_utils.sandbox.interface import KernelFault, Killed, Sandbox
 from course_utils.sandbox.settings import Access, Settings, Way

@@ -6,7 +6,8 @@ from pathlib import Path
 from course_utils.building.build import current_labs
 from course_utils.building.cache import compiled_from
 from course_utils.course.distribution import requirements
-from course_utils.course.folder import SECRET_FILE, Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import SECRET_FILE, Course
 from course_utils.files import PACKAGE, files_in, write_zip
 
 SCRIPTS = Path(__file__).parent / "templates" / "gradescope"

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.building.cache import load_lab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Mark
 from course_utils.course.submissions import read_upload

@@ -6,7 +6,8 @@ from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
 
 from course_utils.building.corrections import waiting_corrections
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result
 from course_utils.gradebook.standings import exportable_standings

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.files import valid_text, write_whole
 from course_utils.lms.names import squashed
 from course_utils.sandbox.limits import MEGABYTE

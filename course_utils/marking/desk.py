@@ -4,7 +4,8 @@ import contextlib
 import threading
 from collections.abc import Iterator
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.files import digest
 from course_utils.gradebook.database import visit_gradebook
 from course_utils.gradebook.editions import set_line_points

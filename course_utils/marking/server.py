@@ -8,7 +8,7 @@ from typing import Any
 
 from tornado import httpserver, netutil, routing, web
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.files import digest
 from course_utils.marking.desk import Desk
 from course_utils.marking.page import marking_page

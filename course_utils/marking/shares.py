@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.files import digest, write_whole
 from course_utils.gradebook.database import visit_gradebook
 from course_utils.gradebook.hand_marks import Answer

@@ -1,6 +1,7 @@
 """A lab's answers and their marks, as the gradebook has them at one moment."""
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.connection import Gradebook
 from course_utils.gradebook.database import visit_gradebook
 from course_utils.gradebook.editions import read_editions, recorded_labs

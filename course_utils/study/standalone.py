@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from course_utils import CHECKS_FILE
 from course_utils.building.build import current_labs
 from course_utils.course.due_dates import in_words
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
 from course_utils.gradebook.standings import local_due_dates

@@ -4,7 +4,8 @@ import re
 from urllib.parse import quote
 
 from course_utils.course.due_dates import in_words
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.gradebook.standings import local_due_dates
 from course_utils.notebooks.cells import Cell, Unreadable, serialise

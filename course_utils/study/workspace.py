@@ -8,7 +8,8 @@ from typing import Any, Self
 from course_utils import SOLUTIONS_FILE, TESTS_FILE
 from course_utils.building.release import release_files
 from course_utils.building.released import lab_to_study
-from course_utils.course.folder import Course, CourseError, find_root, template
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course, find_root, template
 from course_utils.course.labs import Lab
 from course_utils.files import write_whole
 from course_utils.study.corrections import LabFolder

@@ -10,7 +10,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.files import BASE_FILE, write_zip
 from course_utils.updating.lab_files import Files
 

@@ -5,7 +5,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError, template
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course, template
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.files import CLUTTER, DIGESTS
 from course_utils.updating.backups import Backup
 from course_utils.updating.bases import Base, write_base

@@ -4,7 +4,9 @@ import ast
 import re
 from pathlib import Path
 
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.files import write_whole
 from course_utils.updating.backups import BACKUPS, Backup
 

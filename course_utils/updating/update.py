@@ -4,7 +4,8 @@ import contextlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_utils.course.folder import Course, CourseError, lab_folders
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course, lab_folders
 from course_utils.files import read_files, write_whole
 from course_utils.gradebook.database import open_gradebook
 from course_utils.updating.backups import Backup

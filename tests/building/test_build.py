@@ -8,7 +8,8 @@ import pytest
 from nbgrader.converters import GenerateAssignment
 
 from course_utils.building.build import build, current_labs
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from tests.edits import add, cell_of, change, new_cell
 from tests.grading.small_labs import cell, notebook
 from tests.support import (

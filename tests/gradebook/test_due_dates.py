@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from course_utils.course.due_dates import read_due_date
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.study.corrections import START_PAGE
 from course_utils.study.handout import write_handout
 from course_utils.study.start_page import write_start_page

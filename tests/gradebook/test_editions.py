@@ -6,7 +6,8 @@ import pytest
 
 from course_utils.building.build import build, current_labs
 from course_utils.building.corrections import waiting_corrections
-from course_utils.course.folder import SECRET_FILE, Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import SECRET_FILE, Course
 from course_utils.gradebook.records import State
 from course_utils.gradebook.standings import submitted_results
 from course_utils.grading import batch

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.submissions import RECEIPT_FILE
 from course_utils.gradebook import lateness
 from course_utils.gradebook.database import open_gradebook

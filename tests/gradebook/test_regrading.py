@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from course_utils.building.build import build
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.gradebook import database
 from course_utils.gradebook.records import State
 from course_utils.grading.assessing import Assessor

@@ -21,7 +21,8 @@ from hypothesis.stateful import (
 )
 
 from course_utils.building.build import build, current_labs
-from course_utils.course.folder import SECRET_FILE, Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import SECRET_FILE, Course
 from course_utils.gradebook import lateness
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.standings import submitted_results

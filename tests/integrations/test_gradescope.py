@@ -11,7 +11,7 @@ import pytest
 
 from course_utils.building.build import build
 from course_utils.course import distribution
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.integrations import gradescope_run
 from course_utils.integrations.gradescope import write_autograder
 from course_utils.sandbox.settings import Way

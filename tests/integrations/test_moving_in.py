@@ -9,7 +9,8 @@ from importlib.resources import files
 import pytest
 
 from course_utils.building.build import current_labs
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.submissions import NotGradable, Upload
 from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.lateness import extend

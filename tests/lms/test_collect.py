@@ -7,7 +7,7 @@ from zipfile import ZipInfo
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.submissions import read_upload
 from course_utils.lms.intake import downloads
 from course_utils.lms.intake.collect import collect

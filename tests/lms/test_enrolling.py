@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from tests.lms.downloads import (
     BLACKBOARD,
     BRIGHTSPACE,

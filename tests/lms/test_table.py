@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from openpyxl import load_workbook
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.gradebook.records import Result, Standing, State, Student
 from course_utils.lms.export.groups import by_submission
 from course_utils.lms.export.table import write_grades

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import nbformat
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.gradebook.records import Result, Standing, State, Student
 from course_utils.lms.export.feedback import zip_feedback
 from course_utils.lms.export.uploads import write_upload

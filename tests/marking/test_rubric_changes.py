@@ -4,7 +4,7 @@ import pytest
 
 from course_utils.building.build import current_labs
 from course_utils.cli.summary import summarise
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.rubrics import RubricLine
 from course_utils.gradebook.ticks import Judged, line_origins, worth
 from course_utils.grading import batch

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.gradebook.records import Student
 from course_utils.marking.censoring import Names
 from course_utils.marking.shares import write_shares

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from nbgrader.api import Gradebook
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.marks import Mark, Status
 from course_utils.course.rubrics import RubricLine, rubric_of
 from course_utils.gradebook.database import open_gradebook

@@ -2,7 +2,7 @@
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.settings import Options
 from course_utils.grading import batch
 from course_utils.grading.confining import open_sandbox

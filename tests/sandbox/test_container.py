@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.grading.confining import open_sandbox
 from course_utils.grading.libraries import libraries
 from course_utils.sandbox.interface import Unavailable

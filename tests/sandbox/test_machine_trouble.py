@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.grading.confining import open_sandbox
 from course_utils.sandbox import watched
 from tests.sandbox.kernels import bias_that

@@ -7,7 +7,8 @@ import tempfile
 import pytest
 
 from course_utils.building.build import build
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.grading.confining import open_sandbox
 from course_utils.sandbox.interface import KernelFault
 from course_utils.sandbox.settings import Way

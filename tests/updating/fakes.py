@@ -4,7 +4,7 @@ import contextlib
 import json
 import shutil
 
-from course_utils.course.folder import CONFIG_FILE
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.files import read_files
 from tests.support import ROOT
 

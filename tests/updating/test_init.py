@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
+from course_utils.course.settings import CONFIG_FILE
 from tests.updating.fakes import add_lab, replace, snapshot
 
 

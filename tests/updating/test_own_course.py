@@ -5,7 +5,8 @@ import json
 import shutil
 import subprocess
 
-from course_utils.course.folder import CONFIG_FILE, Course
+from course_utils.course.folder import Course
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.updating.labs import write_files
 from tests.support import command, fix_secret, grade, mark_by_hand, solved, submit, warm_python
 from tests.updating.fakes import judged_lab, snapshot

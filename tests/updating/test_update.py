@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.files import BASE_FILE
 from course_utils.updating.bases import read_base
 from course_utils.updating.labs import read_lab_files

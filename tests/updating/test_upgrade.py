@@ -8,7 +8,9 @@ import nbgrader
 import pytest
 
 from course_utils.building.build import build
-from course_utils.course.folder import CONFIG_FILE, Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
+from course_utils.course.settings import CONFIG_FILE
 from course_utils.exercises.private import declared, inside
 from course_utils.updating.declarations import missing_declarations
 from course_utils.updating.first_release import first_base, first_labs

@@ -2,7 +2,7 @@
 
 import re
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.labs import Lab
 from course_utils.lms.names import words
 from course_utils.lms.rosters.roster import Roster

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.records import Result, Standing, State, Student
 from course_utils.lms.export.named_rows import claim_rows
 from course_utils.lms.names import emails_differ, names_differ, words

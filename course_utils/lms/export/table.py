@@ -4,7 +4,8 @@ import contextlib
 from datetime import timedelta
 from pathlib import Path
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.gradebook.records import Result, Standing, State
 from course_utils.lms import spreadsheets

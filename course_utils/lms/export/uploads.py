@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.records import Standing
 from course_utils.lms.export.columns import grade_column

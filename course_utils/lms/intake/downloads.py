@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.course.submissions import MAX_FILES
 from course_utils.files import is_clutter, is_notebook
 from course_utils.sandbox.limits import MEGABYTE

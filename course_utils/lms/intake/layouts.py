@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from dateutil import parser
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.lms.intake.claims import Claim, Claims
 from course_utils.lms.intake.downloads import DAMAGE, DownloadEntry
 from course_utils.lms.senders import Lms, Sender

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from course_utils.building.cache import last_known_lab
-from course_utils.course.folder import Course, CourseError
+from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.course.recognising import AnotherLab, Recogniser
 from course_utils.lms.intake.claims import Claims
 from course_utils.lms.intake.downloads import DAMAGE, DownloadEntry

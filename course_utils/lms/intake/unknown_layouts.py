@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.lms.intake.claims import Claim, Claims
 from course_utils.lms.intake.downloads import DownloadEntry
 from course_utils.lms.names import words

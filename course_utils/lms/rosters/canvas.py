@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import ClassVar
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.lms.names import squashed
 from course_utils.lms.rosters.roster import Person, Roster, Scores
 from course_utils.lms.senders import Lms, Sender

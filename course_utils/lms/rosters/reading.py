@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.lms.rosters.blackboard import BlackboardGradebook
 from course_utils.lms.rosters.brightspace import END_OF_LINE, BrightspaceGrades
 from course_utils.lms.rosters.canvas import CanvasGradebook

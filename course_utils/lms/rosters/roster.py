@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import ClassVar
 
-from course_utils.course.folder import CourseError
+from course_utils.course.errors import CourseError
 from course_utils.lms.names import spellings, squashed
 from course_utils.lms.senders import Lms, Sender
 from course_utils.lms.spreadsheets import Table, cell
