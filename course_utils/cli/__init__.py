@@ -3,8 +3,10 @@
 Each command imports what it needs when it runs, so that `--help` and quick commands stay quick.
 """
 
+import atexit
 import gc
 import io
+import os
 import sys
 from typing import Any
 
@@ -54,10 +56,7 @@ for panel, commands in COMMANDS.items():
 
 def main() -> None:
     _defer_to_the_checkout()
-    # By default Python looks for garbage so often that it slows importing and building by a tenth.
-    gc.set_threshold(50_000)
-    # jsonschema would spend a second importing this, for a format that notebooks never use.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    _avoid_waste()
     # Windows would write to a pipe or a file in a code page that lacks many students' names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -70,6 +69,17 @@ def main() -> None:
     except OSError as error:
         problem(_in_words(error))
         sys.exit(1)
+
+
+def _avoid_waste() -> None:
+    # By default Python looks for garbage so often that it slows importing and building by a tenth.
+    gc.set_threshold(50_000)
+    # It would also spend up to a second at exit, taking apart what the system frees anyway.
+    atexit.register(gc.freeze)
+    # NumPy's idle threads would spin, on cores that students' kernels need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # jsonschema would spend a second importing this, for a format that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def _in_words(error: OSError) -> str:
