@@ -107,7 +107,7 @@ def with_a_threshold_of_five(data: pd.DataFrame) -> dict[str, Any]:
     "far better than either does alone, so regress it on all four."
 )
 def looks_only_at_pairs(data: pd.DataFrame) -> dict[str, Any]:
-    r = np.corrcoef(columns(data, PREDICTORS), rowvar=False)[0, 1:]
+    r = np.asarray(np.corrcoef(columns(data, PREDICTORS), rowvar=False))[0, 1:]
     overlap = {name for name, size in zip(FEATURES, abs(r), strict=True) if size > 0.8}
     return analysis(data) | {"insulation_vif": float(1 / (1 - (r**2).max())), "overlap": overlap}
 
