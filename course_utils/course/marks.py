@@ -16,8 +16,8 @@ class Mark:
     and its cell, and is only for the instructor. Wrong answers that behave alike have the same
     `signature`. `fix_first` names the earlier functions that the grader answered for this one.
     `context` is a digest of the work, besides `answer`, on which a person's mark would rest. `seed`
-    is the id by which the student drew their own data. A mark need not be worked out again while
-    its `basis` is the same.
+    is the id by which the student drew their own data. A mark that has a `basis` may be kept
+    while that is the same.
     """
 
     score: float | None

@@ -1,7 +1,6 @@
 """An investigation: each student draws their own data, analyses them, and reports findings."""
 
 import contextlib
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -12,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.exercises.declaration import HiddenTest
+from course_utils.exercises.private import code_behind
 from course_utils.exercises.soundness import Unsound, require_data
 from course_utils.exercises.variables import (
     VariableQuestion,
@@ -60,9 +60,9 @@ class Investigation(VariableQuestion):
     def keys(self, test: HiddenTest, secret: str) -> tuple[AnswerKey, AnswerKey]:
         whole = self.key(test.name)
         # The code of the analyses decides marks, although it is in no key.
-        module = inspect.getmodule(self.analysis)
-        code = inspect.getsource(module) if module else ""
-        return whole.form_only(), replace(whole, test=test.source, analysis=digest(code))
+        mistakes = (mistake.function for mistake in self.mistakes.values())
+        code = code_behind([self.analysis, *self.other_ways, *mistakes])
+        return whole.form_only(), replace(whole, test=test.source, analysis=digest(*code))
 
     def solution(self, key: AnswerKey, seed: str, reading: Reading | None = None) -> Solution:
         assert key.populations is not None

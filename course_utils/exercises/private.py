@@ -1,9 +1,12 @@
 """A lab's private/ folder, which its notebooks import as the package `private`."""
 
+import ast
 import contextlib
 import importlib
+import importlib.util
+import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +58,28 @@ def declared() -> dict[str, Exercise]:
 def right_answers() -> dict[str, Any]:
     """The functions in private/right_answers.py. `bias__loop` is another way to write `bias`."""
     return {name: value for name, value in _names("right_answers") if "__" in name.strip("_")}
+
+
+def code_behind(functions: Iterable[Callable[..., Any]]) -> list[str]:
+    """The source of their modules, and of all in private/ that those import, directly or not."""
+    sources: dict[str, str] = {}
+    waiting = {module.__name__ for module in map(inspect.getmodule, functions) if module}
+    while waiting:
+        module = sys.modules[waiting.pop()]
+        source = sources[module.__name__] = inspect.getsource(module)
+        imported = set(_imports(source, module.__package__)) & sys.modules.keys()
+        waiting |= {name for name in imported if name.startswith(f"{PRIVATE}.")} - sources.keys()
+    return [sources[name] for name in sorted(sources)]
+
+
+def _imports(source: str, package: str | None) -> Iterator[str]:
+    """Each full name that the code imports, which may be a module's."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parent = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (parent, *(f"{parent}.{alias.name}" for alias in node.names))
 
 
 def _names(module: str) -> list[tuple[str, Any]]:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from course_utils import CHECKS_FILE
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Mark
@@ -14,17 +13,17 @@ from course_utils.course.submissions import EXCHANGE_FILES, RECEIPT_FILE, NotGra
 from course_utils.exercises.hidden import Solver
 from course_utils.files import digest
 from course_utils.grading.demands import everything, missed_cells, what_marks_need
-from course_utils.grading.grader import grader_parts
 from course_utils.grading.judging import judge_notebook, judged_notebook
 from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
+from course_utils.grading.reuse import kept_marks, lab_bases
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.answers import AnswerKey
 from course_utils.notebooks.cells import serialise
 from course_utils.notebooks.dependencies import Dependencies
 from course_utils.notebooks.pictures import attach_pictures
 from course_utils.notebooks.repair import Repaired, repair
-from course_utils.notebooks.skeleton import Skeleton
+from course_utils.notebooks.skeleton import Item, Skeleton
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch
 
@@ -36,14 +35,14 @@ BLANK = (
 
 @dataclass(frozen=True)
 class Paper:
-    """One notebook of one submission, ready to run. `basis` and `earlier` are as in Work."""
+    """One notebook of one submission, ready to run. `bases` and `kept` are as in Work."""
 
     skeleton: Skeleton
     repaired: Repaired
     scratch: Scratch
-    own_files: dict[str, bytes]
-    basis: str
-    earlier: Mapping[str, Mark]
+    dependencies: Dependencies
+    bases: Mapping[Item, str]
+    kept: Mapping[Item, Mark]
 
 
 class Assessor:
@@ -62,7 +61,7 @@ class Assessor:
         }
         self.files = lab.files
         self.model_answers = {n.name: ModelAnswers(n, sandbox, self.files) for n in lab.notebooks}
-        self.basis = _basis(course, lab)
+        self.bases = lab_bases(course, lab)
         self.replaceable = course.config.Autograde.get("exclude_overwriting", {}).get(lab.name, [])
 
     def assess(self, upload: Upload, earlier: Mapping[str, Mark] | None = None) -> Assessment:
@@ -89,15 +88,18 @@ class Assessor:
             for each in self.lab.notebooks
         }
         given = self.files | notebooks
-        basis = digest(self.basis, upload.fingerprint)
+        fingerprint = upload.fingerprint
         written: dict[str, bytes] = {}
         for skeleton in self.lab.notebooks:
-            copy = copies[skeleton.name]
+            copy, mended = copies[skeleton.name], repaired[skeleton.name]
             folder = PurePosixPath(copy.name).parent
             placed = {str(folder / name): data for name, data in given.items()}
             own = self._without_clashes(extras, placed, folder)
             scratch = Scratch(_overlaid(placed | own, written), str(folder))
-            paper = Paper(skeleton, repaired[skeleton.name], scratch, own, basis, earlier or {})
+            dependencies = Dependencies(mended, skeleton.cells, own)
+            bases = {i: digest(self.bases[i], fingerprint) for i in skeleton.items if i.name}
+            kept = kept_marks(bases, earlier or {}, dependencies)
+            paper = Paper(skeleton, mended, scratch, dependencies, bases, kept)
             work, passed_on = self._judge(paper)
             written = _overlaid(written, passed_on)
             assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
@@ -114,7 +116,7 @@ class Assessor:
         also: set[str] = set()
         while True:
             if self.course.options.skip_display_cells:
-                plan = what_marks_need(skeleton, repaired, is_last, also)
+                plan = what_marks_need(skeleton, repaired, is_last, also, paper.kept)
             else:
                 plan = everything(repaired)
             run = NotebookRun(skeleton, repaired, plan, self.sandbox, paper.scratch)
@@ -129,12 +131,12 @@ class Assessor:
         return Work(
             paper.repaired,
             run,
-            Dependencies(paper.repaired, paper.skeleton.cells, paper.own_files),
+            paper.dependencies,
             self.keys,
             self.solvers,
             self.model_answers[paper.skeleton.name],
-            paper.basis,
-            paper.earlier,
+            paper.bases,
+            paper.kept,
         )
 
     def _without_clashes(
@@ -149,18 +151,6 @@ class Assessor:
             for name, data in extras.items()
             if PurePosixPath(name) not in taken and paths.isdisjoint(PurePosixPath(name).parents)
         }
-
-
-def _basis(course: Course, lab: Lab) -> str:
-    """The grader and all that its kernels get, apart from the keys."""
-    code = [
-        notebook.private.get(cell.id, cell.source)
-        for notebook in lab.notebooks
-        for cell in notebook.cells
-        if cell.kind == "code" and cell.grade_id not in {i.grade_id for i in lab.items if i.name}
-    ]
-    files = [digest(name, data) for name, data in lab.files.items() if name != CHECKS_FILE]
-    return digest(repr(course.options), *grader_parts(course), *code, *files)
 
 
 def _overlaid(files: dict[str, bytes], newer: dict[str, bytes]) -> dict[str, bytes]:

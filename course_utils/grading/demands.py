@@ -1,6 +1,7 @@
 """Which of a submission's code must run, and when a loss is a reason to run more."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from course_utils import Status
@@ -11,7 +12,7 @@ from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.libraries import FILES
 from course_utils.notebooks.planning import Planner
 from course_utils.notebooks.repair import Repaired
-from course_utils.notebooks.skeleton import Kind, Skeleton
+from course_utils.notebooks.skeleton import Item, Kind, Skeleton
 from course_utils.notebooks.syntax import Role, syntax
 
 MISSING = re.compile(r"name '(\w+)' is not defined|(?:No such file|No module named).*'([^']+)'")
@@ -22,14 +23,22 @@ def everything(repaired: Repaired) -> Plan:
     return Plan(sources, for_functions=sources.keys())
 
 
-def what_marks_need(skeleton: Skeleton, repaired: Repaired, is_last: bool, also: set[str]) -> Plan:
-    """The cells in `also` run whatever happens. Only the last notebook passes on no files."""
+def what_marks_need(
+    skeleton: Skeleton, repaired: Repaired, is_last: bool, also: set[str], kept: Collection[Item]
+) -> Plan:
+    """The cells in `also` run whatever happens. Only the last notebook passes on no files.
+
+    A function whose mark is `kept` is still defined, as that is quick and may give a note.
+    """
     items = skeleton.items
     cells = {cell.grade_id: cell for cell in repaired.cells if cell.grade_id}
     tests = {cells[item.grade_id].id for item in items if item.kind is Kind.TEST}
     judged = {cells[item.grade_id].id: item.name for item in items if item.name}
     functions = [item.function for item in items if item.function]
-    answers = {c.id: c.source for c in repaired.cells if c.is_answer and c.kind == "code"}
+    left_out = {item for item in kept if item.variable and not tests}
+    spare = {item.answer_id for item in left_out}
+    code = (cell for cell in repaired.cells if cell.is_answer and cell.kind == "code")
+    answers = {cell.id: cell.source for cell in code if cell.grade_id not in spare}
     manual = [cells[item.grade_id] for item in items if item.kind is Kind.MANUAL]
     marked = {cell.id for each in manual for cell in _read_by_the_marker(each, repaired)}
     as_run = [
@@ -44,9 +53,10 @@ def what_marks_need(skeleton: Skeleton, repaired: Repaired, is_last: bool, also:
     indivisible = repaired.halted | repaired.cleared if can_split else {cell.id for cell in as_run}
     watched = [*functions, ID_VARIABLE]
     planner = Planner(as_run, repaired.own, judged, watched, indivisible)
-    sources = planner.code_for([*judged.values(), *watched, *([] if is_last else [FILES])], whole)
+    wanted = [item.name for item in items if item.name and item not in left_out]
+    sources = planner.code_for([*wanted, *watched, *([] if is_last else [FILES])], whole)
     # An answer that defines nothing of use still has an error or a stub to report.
-    return Plan(answers | sources, planner.code_for(functions, also).keys())
+    return Plan(answers | sources, planner.code_for(functions, also).keys(), left_out)
 
 
 def missed_cells(work: Work) -> set[str]:

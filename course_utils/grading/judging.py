@@ -26,11 +26,7 @@ def judge_notebook(work: Work) -> None:
     questions = {item.grade_id: KINDS[item.kind](item, work) for item in work.run.skeleton.items}
     _run_cells(work, questions)
     for question in questions.values():
-        cell = question.answer_cell
-        is_answered = cell.is_answer and cell.id in work.repaired.own
-        answer = with_pictures(cell.source, cell.attachments) if is_answered else ""
-        mark = replace(question.mark(), answer=answer, context=question.context())
-        work.marks[question.item] = mark
+        work.marks[question.item] = work.kept.get(question.item) or _new_mark(question)
     _note_missing_libraries(work)
 
 
@@ -71,13 +67,29 @@ def _run_cells(work: Work, questions: dict[str, Question]) -> None:
     for cell in code:
         for earlier in reached:
             earlier.precede(cell)
-        if question := questions.get(cell.grade_id):
+        if not (question := questions.get(cell.grade_id)):
+            run.run(cell)
+        elif question.item not in run.plan.left_out:
             question.reach()
             reached.append(question)
-        else:
-            run.run(cell)
     for question in questions.values():
-        question.settle()
+        if question.item not in run.plan.left_out:
+            question.settle()
+
+
+def _new_mark(question: Question) -> Mark:
+    """It gets no basis, and so is never kept, if that would lose a note or an error."""
+    item, cell, work = question.item, question.answer_cell, question.work
+    notes = len(work.run.notes)
+    mark = question.mark()
+    can_be_kept = len(work.run.notes) == notes and (item.function or work.run.was_uneventful)
+    is_answered = cell.is_answer and cell.id in work.repaired.own
+    return replace(
+        mark,
+        answer=with_pictures(cell.source, cell.attachments) if is_answered else "",
+        context=question.context(),
+        basis=work.bases.get(item, "") if can_be_kept else "",
+    )
 
 
 def _note_missing_libraries(work: Work) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 from course_utils.grading.running import Runner
 from course_utils.notebooks.cells import Cell
 from course_utils.notebooks.repair import Repaired
-from course_utils.notebooks.skeleton import Skeleton
+from course_utils.notebooks.skeleton import Item, Skeleton
 from course_utils.notebooks.syntax import Statement, Syntax, syntax
 from course_utils.sandbox.interface import Sandbox
 from course_utils.sandbox.kernel import Scratch, StandIns, Step, StepResult
@@ -31,10 +31,14 @@ ANYTHING = ("BaseException",)
 
 @dataclass(frozen=True)
 class Plan:
-    """By cell id, as much of each cell as is to be run, and the cells that functions depend on."""
+    """By cell id, as much of each cell as is to be run, and the cells that functions depend on.
+
+    The items that are `left_out` have their marks already, and their code may not be run.
+    """
 
     sources: Mapping[str, str]
     for_functions: Collection[str]
+    left_out: Collection[Item] = ()
 
 
 class NotebookRun:
@@ -60,7 +64,7 @@ class NotebookRun:
         self.scoring = self._runner()
         self.retrying = self._runner()
         self.explaining = self._runner()
-        self.notes = list(repaired.notes)
+        self._notes_on_repair, self.notes = repaired.notes, list(repaired.notes)
         self.steps: list[Step] = []
         # The same steps as students have them, without hidden tests.
         self.public_steps: list[Step] = []
@@ -72,6 +76,12 @@ class NotebookRun:
         # The steps that make no difference to any function.
         self._asides: set[Step] = set()
         self._room = FULL_CELLS_KEPT * self.limits.output_mb * MEGABYTE
+
+    @property
+    def was_uneventful(self) -> bool:
+        """Whether the run has had no error, and has added no note."""
+        has_failed = any(result.failure for result in self.scoring.results.values())
+        return not has_failed and self.notes == self._notes_on_repair
 
     def close(self) -> None:
         for runner in (self.scoring, self.retrying, self.explaining):

@@ -63,7 +63,7 @@ class Dependencies:
                 for name in statement.binds:
                     self._binders[name].append((cell, statement))
 
-    def of(self, source: str, besides: Cell) -> Needs:
+    def of(self, source: str, besides: Cell | None = None) -> Needs:
         """What the code `source` needs. The digest leaves out one cell, which is the answer."""
         names = set(syntax(source).reads)
         waiting, texts = list(names), [source, *self._wildcards]
@@ -85,7 +85,7 @@ class Dependencies:
             statement.source
             for name in sorted(names)
             for cell, statement in self._binders.get(name, ())
-            if cell.id != besides.id and statement not in self._given
+            if not (besides and cell.id == besides.id) and statement not in self._given
         ]
         parts += [files[name] for name in sorted(files)]
         settled = frozenset(filter(self._is_settled, names))

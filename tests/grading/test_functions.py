@@ -2,12 +2,16 @@
 
 import base64
 import json
+from dataclasses import replace
 from textwrap import indent
 
 import pytest
 
 from course_utils import Status
+from course_utils.building.cache import load_lab
+from course_utils.course.submissions import Upload
 from course_utils.grading import running, stand_ins
+from course_utils.grading.assessing import Assessor
 from course_utils.sandbox.kernel import Kernel
 from course_utils.sandbox.watched import DIED, Stopped
 from tests.edits import add, append
@@ -163,6 +167,19 @@ def test_a_number_from_a_wrong_function_costs_once_but_a_choice_gets_no_second_g
     marks, _ = assess(add(add(notebook, "legs = np.array([3, 4])", "rss"), "# Later.", "rss"))
     assert (lost(marks), marks["total-test"].fix_first) == ({"rss", "parity"}, ("rss",))
     assert "This answer's own code is right" in marks["total-test"].message
+
+
+def test_a_number_is_judged_again_with_the_function_that_it_calls(course, warm_sandbox):
+    answers = {"rss": define("rss", TAKES_A_MEAN), "total": "total = rss(np.array([3, 4]), 0)"}
+    upload = Upload({"mine.ipynb": json.dumps(solved(course, LAB, **answers)).encode()})
+    assessor = Assessor(course, load_lab(course, LAB), warm_sandbox)
+    marks = assessor.assess(upload).marks
+    others = {
+        key: replace(mark, message="kept") for key, mark in marks.items() if "/rss" not in key
+    }
+    again = assessor.assess(upload, others).marks
+    kept = {key.partition("/")[2] for key, mark in again.items() if mark.message == "kept"}
+    assert "parity-test" in kept and "total-test" not in kept
 
 
 def test_a_number_that_is_wrong_in_itself_still_fails(course, assess):

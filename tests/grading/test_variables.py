@@ -1,6 +1,7 @@
 """Values, choices and findings, from the build to the mark."""
 
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -8,14 +9,16 @@ import pytest
 from course_utils.building.build import build
 from course_utils.building.cache import load_lab
 from course_utils.course.errors import CourseError
+from course_utils.course.folder import Course
 from course_utils.gradebook.standings import shared_ids
 from course_utils.integrations.gradescope_run import _test as gradescope_test
 from course_utils.lab import check, folder, my_data, samples
 from course_utils.lab.answers import AnswerKey
+from course_utils.sandbox.kernel import Kernel
 from course_utils.study.workspace import Workspace
 from tests.edits import cell_of
 from tests.grading.small_labs import cell, course_with
-from tests.support import grade, make_course, mark_of, released, solved, submit
+from tests.support import grade, make_course, mark_of, publish_unverified, released, solved, submit
 
 LAB = "08-kinds"
 pytestmark = pytest.mark.usefixtures("shared_sandbox")
@@ -225,6 +228,44 @@ def test_a_corrected_analysis_makes_a_new_edition(course, tmp_path):
     path.write_text(path.read_text("utf-8").replace("(x @ x)", "(x @ x + 1)"), "utf-8")
     after = load_lab(copy, LAB).basis
     assert before.keys != after.keys and before.declarations != after.declarations
+
+
+def test_so_does_a_corrected_module_that_the_analysis_imports(tmp_path):
+    course = make_course(tmp_path, [LAB])
+    private = course.source / LAB / "private"
+    declarations = (private / "exercises.py").read_text("utf-8").replace("(x @ x)", "size(x)")
+    (private / "exercises.py").write_text(f"from .sizes import size\n{declarations}", "utf-8")
+    (private / "sizes.py").write_text(
+        "from private import shift\nsize = lambda x: x @ x + shift.BY"
+    )
+    (private / "shift.py").write_text("BY = 0")
+    before = load_lab(course, LAB).basis
+    (private / "shift.py").write_text("BY = 10")
+    assert load_lab(course, LAB).basis.keys != before.keys
+
+
+def test_a_regrade_runs_no_analysis_that_it_need_not_and_finds_the_same(
+    course, marks, tmp_path, monkeypatch
+):
+    def found(results):
+        return {name: ([s.mark for s in r.scores], r.notes) for name, r in results.items()}
+
+    copy = Course(shutil.copytree(course.root, tmp_path / "copy"))
+    path = copy.source / LAB / "kinds.ipynb"
+    notebook = json.loads(path.read_text("utf-8"))
+    cell_of(notebook, "spread-test")["metadata"]["nbgrader"]["points"] += 1
+    path.write_text(json.dumps(notebook), "utf-8")
+    publish_unverified(copy, LAB)
+    ran, run = [], Kernel.run
+
+    def noting(kernel, step, *arguments):
+        ran.append(step.source)
+        return run(kernel, step, *arguments)
+
+    monkeypatch.setattr(Kernel, "run", noting)
+    assert grade(copy, LAB, student="right")["right"].earned == 10
+    assert [word for word in (".std(", "findings =") if word in "".join(ran)] == [".std("]
+    assert found(grade(copy, LAB)) == found(grade(copy, LAB, force=True))
 
 
 def test_gradescope_withholds_the_verdicts_that_trial_and_error_would_find(marks):

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import uuid
 from dataclasses import dataclass, replace
 
 from course_utils import Status
@@ -54,18 +53,6 @@ class JudgedFunction(Judged):
                 run.defined_at[function] = defined_at  # It is still the same definition.
 
     def mark(self) -> Mark:
-        # Those that it calls may be stood in for, according to their own marks.
-        called = [m.basis for i, m in self.work.marks.items() if i.function in self.needs.names]
-        basis = digest(self.work.basis, self._keys.digest, str(self.item.points), *called)
-        earlier = self.work.earlier.get(self.item.key)
-        if earlier and earlier.basis == basis:
-            return earlier
-        notes = len(self.run.notes)
-        mark = self._judged()
-        # A note would be lost if this mark were used again.
-        return replace(mark, basis=basis if len(self.run.notes) == notes else uuid.uuid4().hex)
-
-    def _judged(self) -> Mark:
         trial = self._best_trial()
         if trial.is_missing:
             return self._missing()

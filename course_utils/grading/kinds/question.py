@@ -1,6 +1,5 @@
 """What every kind of question is given, and what it must do."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -9,7 +8,6 @@ from dataclasses import dataclass, field
 from course_utils import Status
 from course_utils.course.marks import Mark
 from course_utils.exercises.hidden import Solver
-from course_utils.files import digest
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.calls import Failure
@@ -29,15 +27,14 @@ class Keys:
     def __init__(self, hidden: Json, practice: Json) -> None:
         self.hidden, self.practice = Key.from_json(hidden), Key.from_json(practice)
         self.stored_practice = practice
-        self.digest = digest(json.dumps([hidden, practice]))
 
 
 @dataclass
 class Work:
     """One notebook of one submission. `marks` are those given so far.
 
-    `keys` are by function, and `solvers` by variable. `earlier` has the marks on record, by item
-    key, and `basis` is a digest of all that decides them besides the keys.
+    `keys` are by function, and `solvers` by variable. `bases` has a digest of all that decides each
+    judged item, and `kept` the marks on record that need not be worked out again.
     """
 
     repaired: Repaired
@@ -46,8 +43,8 @@ class Work:
     keys: Mapping[str, Keys]
     solvers: Mapping[str, Solver]
     model_answers: ModelAnswers
-    basis: str
-    earlier: Mapping[str, Mark]
+    bases: Mapping[Item, str]
+    kept: Mapping[Item, Mark]
     marks: dict[Item, Mark] = field(default_factory=dict)
 
 
