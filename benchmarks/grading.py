@@ -4,7 +4,6 @@ import contextlib
 import io
 import shutil
 import sqlite3
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -101,12 +100,13 @@ def _own_seconds(original: Original, course: Path) -> float:
     code = Planner(cells, answers, judged, [key.name for key in keys]).code_for(judged.values())
 
     def run() -> float:
-        began, namespace = time.process_time(), {}
+        """A kernel has one thread. Here, BLAS has others that spin while they wait."""
+        began, namespace = time.thread_time(), {}
         exec("\n".join(code.values()), namespace)
         for key in keys:
             key.run(namespace[key.name])
-        return time.process_time() - began
+        return time.thread_time() - began
 
     plt.switch_backend("agg")
     with contextlib.chdir(course / "release" / lab.name), contextlib.redirect_stdout(io.StringIO()):
-        return statistics.median(run() for _ in range(3))
+        return min(run() for _ in range(5))
