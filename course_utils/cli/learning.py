@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import typer
 
+from course_utils.cli.arguments import AnyLab
 from course_utils.cli.printing import say, shown, table
 from course_utils.cli.processes import open_jupyterlab
 from course_utils.course.folder import Course
@@ -53,14 +54,16 @@ def study(
     open_jupyterlab(workspace.folder, f"/lab/tree/{quote(page)}", options)
 
 
-def progress() -> None:
+def progress(lab: AnyLab = None) -> None:
     """Score your saved notebooks with the hidden tests."""
     from course_utils.study.progress import measure, next_step
     from course_utils.study.workspace import Workspace
 
-    measured = measure(Workspace.find(must_exist=True))
+    workspace = Workspace.find(must_exist=True)
+    names = workspace.course.lab_names(lab)
+    measured = measure(workspace)
     for each in measured:
-        if each.is_started:
+        if each.is_started and each.lab.name in names:
             rows = [(item.title, each.result(item)) for item in each.lab.items]
             table(each.lab.title, ["Exercise", "Result"], rows)
     table("Your progress", ["Lab", "Result"], [(each.lab.name, each.summary) for each in measured])

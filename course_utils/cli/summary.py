@@ -1,6 +1,7 @@
 """What `course grade` says about a lab when it has finished."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from course_utils.cli.printing import say, table
@@ -10,6 +11,7 @@ from course_utils.grading.batch import Graded
 
 # A correction gives the whole class the same note, which would bury the others.
 MOST_NAMED = 10
+LEADING_FILE = re.compile(r"^[^`]+?\.ipynb\S*")
 
 
 def summarise(graded: Graded) -> int:
@@ -38,15 +40,23 @@ def summarise(graded: Graded) -> int:
     waiting = Counter(s.item.title for r in results for s in r.scores if s.has_new_lines)
     for title, count in waiting.items():
         say(f"{title}: the rubric has a new line. Marks that wait for `course mark`: {count}.")
+    if count := graded.pages_removed:
+        say(f"Old feedback pages removed: {count}. Run `course feedback` to write new ones.")
     return len(urgent) + len(waiting)
 
 
 def _brief(notes: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """A note that many students share gets one row. The report still names them."""
-    counts = Counter(note for _, note in notes)
-    rare = [(student, note) for student, note in notes if counts[note] <= MOST_NAMED]
-    common = [(f"{count} students", note) for note, count in counts.items() if count > MOST_NAMED]
-    return rare + common
+    """A note that many share, but for its file, gets one row. The report still names them."""
+    alike = defaultdict(list)
+    for student, note in notes:
+        alike[LEADING_FILE.sub("A file", note)].append((student, note))
+    rare = [row for rows in alike.values() if len(rows) <= MOST_NAMED for row in rows]
+    common = [
+        (f"{len(rows)} students", gist if len({note for _, note in rows}) > 1 else rows[0][1])
+        for gist, rows in alike.items()
+        if len(rows) > MOST_NAMED
+    ]
+    return sorted(rare) + common
 
 
 def _rescorings(result: Result) -> Iterator[str]:

@@ -37,12 +37,14 @@ class Graded:
     """The results of the students who were asked for, and the ids of those graded just now.
 
     `failures` says, by student, why work that has a score could not be run again.
+    `pages_removed` counts the feedback pages that new results made out of date.
     """
 
     lab: Lab
     results: list[Result]
     fresh: list[str]
     failures: dict[str, str]
+    pages_removed: int
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ def grade(
                     progress(lab.name, done, len(todo))
                 batch.results = batch.read_results()
             store_policy_penalties(gradebook, lab.name, batch.results)
-            graded.append(Graded(lab, batch.results, batch.to_record, batch.failures))
+            graded.append(
+                Graded(lab, batch.results, batch.to_record, batch.failures, batch.pages_removed)
+            )
         return graded
 
 
@@ -116,6 +120,7 @@ class LabBatch:
         entries = {student: each.entry for student, each in stored.items()}
         self.earlier = {name: entry.marks for name, entry in entries.items() if entry and not force}
         self.failures: dict[str, str] = {}
+        self.pages_removed = 0
         self.to_record, self.to_compare = [], []
         for result in (result for result in self.results if result.student.id in students):
             student = result.student.id
@@ -139,7 +144,9 @@ class LabBatch:
         elif student in self.to_compare:
             self.recorder.compare(student, run.found)
         else:
-            for stale in (folder, self.course.feedback / student / self.lab.name):
+            page = self.course.feedback / student / self.lab.name
+            self.pages_removed += page.exists()
+            for stale in (folder, page):
                 shutil.rmtree(stale, ignore_errors=True)
             self.recorder.record(student, run.upload, run.found, retry=run.has_failed)
         if run.found.notebooks and not self._has_notebooks(student):

@@ -12,10 +12,13 @@ import psutil
 import pytest
 
 from course_utils.building.build import build
+from course_utils.cli.summary import summarise
 from course_utils.course.errors import CourseError
 from course_utils.gradebook import database
 from course_utils.gradebook.records import State
+from course_utils.gradebook.standings import final_results
 from course_utils.grading.assessing import Assessor
+from course_utils.pages.feedback import write_feedback
 from tests.edits import add, cell_of, delete, find
 from tests.support import (
     AUTOMATIC_POINTS,
@@ -112,6 +115,24 @@ def test_a_fault_of_ours_is_no_zero_and_is_tried_again(course, monkeypatch):
     assert results(course)["ada"].total == AUTOMATIC_POINTS + 4
     assert (cy.state, cy.total) == (State.NOT_GRADABLE, None)
     assert lost(grade(course)["cy"]) == set()
+
+
+def test_a_regrade_says_that_it_removed_feedback_pages(course, capsys):
+    write_feedback(course, *final_results(course, LAB))
+    summarise(run_batch(course))
+    assert "course feedback" not in capsys.readouterr().out
+    summarise(run_batch(course, force=True))
+    assert "removed: 2. Run `course feedback`" in " ".join(capsys.readouterr().out.split())
+
+
+def test_many_renamed_files_do_not_bury_another_note(course, capsys):
+    for number in range(11):
+        submit(course, f"s{number}", solved(course), f"my work {number}.ipynb")
+    submit(course, "zed", delete(solved(course), "bias-test"))
+    summarise(run_batch(course))
+    said = " ".join(capsys.readouterr().out.split())
+    assert "11 students A file was graded as tiny.ipynb." in said
+    assert "zed `bias-test`" in said and "my work" not in said
 
 
 def test_recording_is_all_or_nothing(course):
