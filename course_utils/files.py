@@ -7,7 +7,7 @@ import os
 import stat
 import time
 import zipfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -67,11 +67,14 @@ def digest_file(name: str, content: bytes) -> str:
     return digest(name, content.replace(b"\r\n", b"\n") if is_code else content)
 
 
+def digest_paths(paths: Iterable[Path]) -> str:
+    return digest(*(digest_file(path.name, path.read_bytes()) for path in paths if path.is_file()))
+
+
 @functools.cache
 def digest_package(name: str) -> str:
     """The code and data of one of this package's own packages."""
-    paths = files_in(PACKAGE / name)
-    return digest(*(digest_file(path.name, path.read_bytes()) for path in paths))
+    return digest_paths(files_in(PACKAGE / name))
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

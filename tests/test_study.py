@@ -64,7 +64,8 @@ def test_progress_scores_saved_work_and_says_what_is_next(tmp_path):
     assert "answered, but not marked" in run.stdout
     assert f"Next: in {LAB}, do Exercise 1" in run.stdout
     assert not course.gradebook.exists()
-    assert "sign is reversed" not in command(workspace.folder, "progress", OTHER_LAB).stdout
+    other = command(workspace.folder, "progress", OTHER_LAB).stdout
+    assert "sign is reversed" not in other and f"Next: start {OTHER_LAB}." in other
 
     write_start_page(Workspace(course, workspace.folder))
     page = (

@@ -8,6 +8,7 @@ from course_utils.building.ignored_settings import ignored_settings
 from course_utils.course.errors import CourseError
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
+from course_utils.course.sentences import ended
 from course_utils.gradebook.database import open_gradebook, peek_gradebook
 from course_utils.gradebook.editions import current_edition, publish
 from course_utils.grading.confining import open_sandbox
@@ -83,7 +84,7 @@ def _verified(course: Course, names: list[str], unverified: bool, afresh: bool) 
                 edition = current_edition(gradebook, name)
             for key, failure in rehearsal.failures.items():
                 if not (unverified or (edition and key in edition.tolerated)):
-                    raise _refusal(lab, f"{failure}. {_advice(failure)}")
+                    raise _refusal(lab, f"{ended(failure)} {_advice(failure)}")
             built.append(Built(lab, rehearsal.failures, rehearsal.free_points))
     return built
 
@@ -98,4 +99,4 @@ def _advice(failure: str) -> str:
 
 
 def _refusal(lab: Lab, fault: str) -> CourseError:
-    return CourseError(f"{lab.name}: {fault}. Nothing was released.")
+    return CourseError(f"{lab.name}: {ended(fault)} Nothing was released.")

@@ -5,13 +5,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from course_utils.building.digests import basis_of, digest_files, digest_paths
+from course_utils.building.digests import basis_of, digest_files
 from course_utils.building.lab_files import glossary_file, supporting_files
 from course_utils.course.errors import CourseError
 from course_utils.course.folder import Course
 from course_utils.course.labs import Basis, Lab, notebooks_from_json, notebooks_to_json
 from course_utils.course.settings import CONFIG_FILE, config_files
-from course_utils.files import PRIVATE, digest, digest_package, files_in, write_whole
+from course_utils.files import PRIVATE, digest, digest_package, digest_paths, files_in, write_whole
 from course_utils.gradebook.database import peek_gradebook
 from course_utils.gradebook.editions import current_edition
 

@@ -14,8 +14,8 @@ from course_utils.course.errors import CourseError
 from course_utils.course.folder import Course
 from course_utils.course.labs import fields_of
 from course_utils.exercises.declaration import Declaration, HiddenTest
-from course_utils.exercises.private import file_of, inside
-from course_utils.files import PACKAGE, PRIVATE, digest
+from course_utils.exercises.private import inside, own_file
+from course_utils.files import PRIVATE, digest
 from course_utils.lab.answers import AnswerKey
 from course_utils.lab.keys import Key
 from course_utils.notebooks.cells import POPULATIONS
@@ -79,16 +79,10 @@ def _record_populations(notebook: Skeleton, item: Item, key: dict[str, Any]) -> 
 
 def _forget_own_modules(names: set[str]) -> list[Path]:
     """Unload the modules that are neither ours nor installed, and return their files."""
-    installed = (PACKAGE, sys.prefix, sys.base_prefix)
-    files = []
-    for name in sorted(names):
-        file = file_of(name)
-        if not file or "site-packages" in file:
-            continue
-        if not any(Path(file).is_relative_to(folder) for folder in installed):
-            files.append(Path(file).resolve())
-            del sys.modules[name]
-    return files
+    files = {name: file for name in sorted(names) if (file := own_file(name))}
+    for name in files:
+        del sys.modules[name]
+    return list(files.values())
 
 
 def _private_line(error: Exception) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from course_utils.course.labs import Basis
-from course_utils.files import digest, digest_file
+from course_utils.files import digest, digest_file, digest_paths
 from course_utils.notebooks.skeleton import Skeleton
 
 # The fields of a key that explain a mark, but do not decide it.
@@ -27,10 +27,6 @@ def basis_of(
         declarations=digest(*tests, digest_paths(private)),
         keys=digest(json.dumps(_deciding(list(hidden.values())))),
     )
-
-
-def digest_paths(paths: list[Path]) -> str:
-    return digest(*(digest_file(path.name, path.read_bytes()) for path in paths if path.is_file()))
 
 
 def digest_files(files: dict[str, bytes]) -> str:

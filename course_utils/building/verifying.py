@@ -46,7 +46,7 @@ class Rehearsal:
 
     def faults(self) -> Iterator[str]:
         if problem := self.solved.problem or self.blank.problem:
-            yield problem.rstrip(".")
+            yield problem
             return
         for item in self.lab.items:
             if item.name and item.key in self.failures:
@@ -61,7 +61,7 @@ class Rehearsal:
         for item in self.lab.items:
             mark = self.solved.marks[item.key]
             if item.kind is not Kind.MANUAL and mark.status is not Status.RIGHT:
-                why = (mark.cause or mark.message).strip().partition("\n")[0].rstrip(".")
+                why = (mark.cause or mark.message).strip().partition("\n")[0]
                 failures[item.key] = f"your own solution fails {item.grade_id}: {why}"
         return failures
 
@@ -96,8 +96,7 @@ def _rejected_by(key: Key, answers: dict[str, Any]) -> Iterator[str]:
         if name.partition("__")[0] == key.name:
             verdict = key.verdict(key.run(answer))
             if verdict.status is not Status.RIGHT:
-                why = verdict.message.rstrip(".")
-                yield f"{name} in {PRIVATE}/right_answers.py does not pass: {why}"
+                yield f"{name} in {PRIVATE}/right_answers.py does not pass: {verdict.message}"
 
 
 def _unsound_investigations(course: Course, lab: Lab) -> Iterator[str]:
@@ -107,4 +106,4 @@ def _unsound_investigations(course: Course, lab: Lab) -> Iterator[str]:
             try:
                 investigation.rehearse(key, REHEARSED_STUDENTS)
             except Unsound as fault:
-                yield f"the investigation {key.name} is unsound: {str(fault).rstrip('.')}"
+                yield f"the investigation {key.name} is unsound: {fault}"

@@ -67,7 +67,7 @@ def progress(lab: AnyLab = None) -> None:
             rows = [(item.title, each.result(item)) for item in each.lab.items]
             table(each.lab.title, ["Exercise", "Result"], rows)
     table("Your progress", ["Lab", "Result"], [(each.lab.name, each.summary) for each in measured])
-    say(f"\n{next_step(measured)}")
+    say(f"\n{next_step(measured, names)}")
     if any(each.problem for each in measured):
         raise typer.Exit(1)
 

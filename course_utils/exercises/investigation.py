@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from course_utils.exercises.declaration import HiddenTest
-from course_utils.exercises.private import code_behind
+from course_utils.exercises.private import files_behind
 from course_utils.exercises.soundness import Unsound, require_data
 from course_utils.exercises.variables import (
     VariableQuestion,
@@ -19,7 +19,7 @@ from course_utils.exercises.variables import (
     encode_answer,
     require_sound,
 )
-from course_utils.files import digest
+from course_utils.files import digest_paths
 from course_utils.lab.answers import AnswerKey, Reading, Solution
 from course_utils.lab.parts import Part, Precision
 from course_utils.lab.samples import Populations
@@ -59,10 +59,10 @@ class Investigation(VariableQuestion):
 
     def keys(self, test: HiddenTest, secret: str) -> tuple[AnswerKey, AnswerKey]:
         whole = self.key(test.name)
-        # The code of the analyses decides marks, although it is in no key.
+        # The analyses and what they read decide marks, although they are in no key.
         mistakes = (mistake.function for mistake in self.mistakes.values())
-        code = code_behind([self.analysis, *self.other_ways, *mistakes])
-        return whole.form_only(), replace(whole, test=test.source, analysis=digest(*code))
+        files = files_behind([self.analysis, *self.other_ways, *mistakes])
+        return whole.form_only(), replace(whole, test=test.source, analysis=digest_paths(files))
 
     def solution(self, key: AnswerKey, seed: str, reading: Reading | None = None) -> Solution:
         assert key.populations is not None
@@ -85,6 +85,11 @@ class Investigation(VariableQuestion):
             try:
                 solutions.append(self.solution(key, seed))
                 require_sound(key, solutions[-1])
+            except (ImportError, FileNotFoundError) as error:
+                raise Unsound(
+                    "an analysis runs outside its lab's folder, so it must import modules and "
+                    f"read files at the top of its own file ({error})"
+                ) from error
             except Exception as error:
                 raise Unsound(f"for the id {seed!r}, {error}") from error
         if idle := self.mistakes.keys() - {name for each in solutions for name in each.mistakes}:

@@ -13,7 +13,7 @@ from typing import Any
 import matplotlib
 
 from course_utils.exercises.exercise import Exercise
-from course_utils.files import PRIVATE
+from course_utils.files import PACKAGE, PRIVATE, files_in
 
 
 @contextlib.contextmanager
@@ -41,11 +41,18 @@ def importing(lab: Path) -> Iterator[None]:
         sys.path.remove(str(folder))
         sys.dont_write_bytecode = wrote_bytecode
         for name in set(sys.modules) - loaded_before:
-            if name.partition(".")[0] == PRIVATE or Path(file_of(name)).is_relative_to(folder):
+            if name.partition(".")[0] == PRIVATE or Path(_file_of(name)).is_relative_to(folder):
                 del sys.modules[name]
 
 
-def file_of(module: str) -> str:
+def own_file(module: str) -> Path | None:
+    """The file of a loaded module, if that is neither ours nor installed."""
+    file, installed = _file_of(module), (PACKAGE, sys.prefix, sys.base_prefix)
+    is_installed = "site-packages" in file or any(Path(file).is_relative_to(f) for f in installed)
+    return Path(file).resolve() if file and not is_installed else None
+
+
+def _file_of(module: str) -> str:
     """Read from its dict, since asking a lazy module for an attribute would load it."""
     return getattr(sys.modules[module], "__dict__", {}).get("__file__") or ""
 
@@ -60,19 +67,22 @@ def right_answers() -> dict[str, Any]:
     return {name: value for name, value in _names("right_answers") if "__" in name.strip("_")}
 
 
-def code_behind(functions: Iterable[Callable[..., Any]]) -> list[str]:
-    """The source of their modules, and of all in private/ that those import, directly or not."""
-    sources: dict[str, str] = {}
+def files_behind(functions: Iterable[Callable[..., Any]]) -> list[Path]:
+    """Their modules, the instructor's others that those import, and the data in private/."""
+    modules: dict[str, Path | None] = {}
     waiting = {module.__name__ for module in map(inspect.getmodule, functions) if module}
     while waiting:
-        module = sys.modules[waiting.pop()]
-        source = sources[module.__name__] = inspect.getsource(module)
-        imported = set(_imports(source, module.__package__)) & sys.modules.keys()
-        waiting |= {name for name in imported if name.startswith(f"{PRIVATE}.")} - sources.keys()
-    return [sources[name] for name in sorted(sources)]
+        name = waiting.pop()
+        modules[name] = path = own_file(name)
+        if path:
+            imported = _imports(path.read_bytes(), sys.modules[name].__package__)
+            waiting |= (sys.modules.keys() & imported) - modules.keys()
+    private = files_in(Path(PRIVATE)) if Path(PRIVATE).is_dir() else []
+    data = [path for path in private if path.suffix not in (".py", ".md")]
+    return [*sorted(filter(None, modules.values())), *data]
 
 
-def _imports(source: str, package: str | None) -> Iterator[str]:
+def _imports(source: bytes, package: str | None) -> Iterator[str]:
     """Each full name that the code imports, which may be a module's."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):

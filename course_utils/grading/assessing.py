@@ -97,12 +97,13 @@ class Assessor:
             own = self._without_clashes(extras, placed, folder)
             scratch = Scratch(_overlaid(placed | own, written), str(folder))
             dependencies = Dependencies(mended, skeleton.cells, own)
-            bases = {i: digest(self.bases[i], fingerprint) for i in skeleton.items if i.name}
+            judged = (item for item in skeleton.marking_order if item.name)
+            bases = {item: digest(self.bases[item], fingerprint) for item in judged}
             kept = kept_marks(bases, earlier or {}, dependencies)
             paper = Paper(skeleton, mended, scratch, dependencies, bases, kept)
             work, passed_on = self._judge(paper)
             written = _overlaid(written, passed_on)
-            assessment.marks |= {item.key: mark for item, mark in work.marks.items()}
+            assessment.marks |= {item.key: work.marks[item] for item in skeleton.items}
             assessment.notes += work.run.notes
             assessment.notebooks[skeleton.name] = judged_notebook(
                 work, copy.cells, assessment.notes

@@ -25,8 +25,8 @@ def judge_notebook(work: Work) -> None:
     """Fill in `work.marks`."""
     questions = {item.grade_id: KINDS[item.kind](item, work) for item in work.run.skeleton.items}
     _run_cells(work, questions)
-    for question in questions.values():
-        work.marks[question.item] = work.kept.get(question.item) or _new_mark(question)
+    for item in work.run.skeleton.marking_order:
+        work.marks[item] = work.kept.get(item) or _new_mark(questions[item.grade_id])
     _note_missing_libraries(work)
 
 

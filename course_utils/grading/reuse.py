@@ -35,7 +35,7 @@ def lab_bases(course: Course, lab: Lab) -> dict[Item, str]:
 def kept_marks(
     bases: Mapping[Item, str], earlier: Mapping[str, Mark], dependencies: Dependencies
 ) -> dict[Item, Mark]:
-    """`bases` are one notebook's, in its order, and `earlier` has the marks on record by key."""
+    """`bases` are one notebook's, in marking order. `earlier` has the marks on record by key."""
     kept: dict[Item, Mark] = {}
     # Whether a function is stood in for follows from its mark, so its callers go with it.
     judged_again: set[str] = set()

@@ -66,6 +66,11 @@ class Skeleton:
         )
         return next((line[2:].strip() for line in lines if line.startswith("# ")), self.name)
 
+    @property
+    def marking_order(self) -> list[Item]:
+        """Variables come last, since a student may work one out with a function further down."""
+        return sorted(self.items, key=lambda item: bool(item.variable))
+
     def solved(self) -> list[Cell]:
         """The notebook as a student with the instructor's answers would hand it in."""
         return self.answered(

@@ -3,12 +3,14 @@
 import contextlib
 import dataclasses
 import itertools
+from collections.abc import Container
 from dataclasses import dataclass
 
 from course_utils.building.cache import load_lab
 from course_utils.course.folder import Course
 from course_utils.course.labs import Lab
 from course_utils.course.marks import Assessment, Mark, Status
+from course_utils.course.sentences import ended
 from course_utils.course.submissions import Upload, read_folder
 from course_utils.files import is_notebook
 from course_utils.grading.confining import open_sandbox
@@ -95,10 +97,13 @@ def measure(workspace: Workspace) -> list[Progress]:
     return progress
 
 
-def next_step(progress: list[Progress]) -> str:
-    """Finish the core that is begun, then the other labs' cores, and only then go further."""
-    begun_first = sorted(progress, key=lambda each: not (each.is_started or each.problem))
-    for is_core, each in itertools.product([True, False], begun_first):
+def next_step(progress: list[Progress], wanted: Container[str] = ()) -> str:
+    """Finish the cores, and only then go further. `wanted` labs come first, then those begun."""
+    in_order = sorted(
+        progress,
+        key=lambda each: (each.lab.name not in wanted, not (each.is_started or each.problem)),
+    )
+    for is_core, each in itertools.product([True, False], in_order):
         lab = each.lab.name
         if each.problem:
             return f"Next: put {lab} right. {each.problem}"
@@ -111,7 +116,7 @@ def next_step(progress: list[Progress]) -> str:
             return f"Next: start {lab}."
         name = item.function or f'"{item.variable}"'
         hint = f" If you are stuck, run `hint({name})`." if item.name else ""
-        step = f"in {lab}, do {item.title}.{hint}"
+        step = f"in {lab}, do {ended(item.title)}{hint}"
         return f"Next: {step}" if is_core else f"Every core is done. To go further: {step}"
     return "You have finished every lab. Compare your written answers using `model_answer`."
 

@@ -81,6 +81,7 @@ def course(tmp_path_factory):
         cells += [cell(name, solution, solution=True)]
         cells += [cell(f"{name}-test", GRADE.format(name, repr(name)), points=1)]
     cells.insert(-2, cell("lesson", "sides = [1]", locked=True))
+    cells[5:] = [*cells[-5:], *cells[5:-5]]  # The variables come between `mse` and `rmse`.
     cells.append(cell("why", "Because.", "markdown", solution=True, points=1))
     cells.append(cell("task", "Explore.", "markdown", task=True, grade=False, points=1))
     exercises = "\n".join([*references, EXERCISES])
@@ -180,6 +181,25 @@ def test_a_number_is_judged_again_with_the_function_that_it_calls(course, warm_s
     again = assessor.assess(upload, others).marks
     kept = {key.partition("/")[2] for key, mark in again.items() if mark.message == "kept"}
     assert "parity-test" in kept and "total-test" not in kept
+
+
+def test_a_function_that_draws_at_random_gets_the_same_mark_when_judged_alone(
+    course, warm_sandbox, work
+):
+    noisy = "return np.sum((y - p) ** 2) + np.random.rand()"
+    upload = Upload({"mine.ipynb": json.dumps(work(rss=noisy, mse=noisy)).encode()})
+    assessor = Assessor(course, load_lab(course, LAB), warm_sandbox)
+    marks = assessor.assess(upload).marks
+    others = {key: mark for key, mark in marks.items() if "/mse" not in key}
+    assert assessor.assess(upload, others).marks == marks
+
+
+def test_a_number_may_use_a_wrong_function_from_further_down(course, assess):
+    notebook = solved(
+        course, LAB, total="total = rmse(np.array([25]), 0)", rmse=define("rmse", TAKES_A_MEAN)
+    )
+    marks, _ = assess(notebook)
+    assert (lost(marks), marks["total-test"].fix_first) == ({"rmse"}, ("rmse",))
 
 
 def test_a_number_that_is_wrong_in_itself_still_fails(course, assess):

@@ -230,18 +230,43 @@ def test_a_corrected_analysis_makes_a_new_edition(course, tmp_path):
     assert before.keys != after.keys and before.declarations != after.declarations
 
 
-def test_so_does_a_corrected_module_that_the_analysis_imports(tmp_path):
-    course = make_course(tmp_path, [LAB])
+def with_helper(folder, size, imports=""):
+    """A course whose analysis uses `size`, with the private/ folder to write that in."""
+    course = make_course(folder, [LAB])
     private = course.source / LAB / "private"
-    declarations = (private / "exercises.py").read_text("utf-8").replace("(x @ x)", "size(x)")
-    (private / "exercises.py").write_text(f"from .sizes import size\n{declarations}", "utf-8")
-    (private / "sizes.py").write_text(
-        "from private import shift\nsize = lambda x: x @ x + shift.BY"
-    )
-    (private / "shift.py").write_text("BY = 0")
+    declarations = (private / "exercises.py").read_text("utf-8").replace("(x @ x)", size)
+    (private / "exercises.py").write_text(f"{imports}\n{declarations}", "utf-8")
+    return course, private
+
+
+@pytest.mark.parametrize("corrected", ["helpers/shift.py", "scale.txt"])
+def test_so_does_a_corrected_file_that_the_analysis_uses(tmp_path, corrected):
+    course, private = with_helper(tmp_path, "size(x)", imports="from .sizes import size")
+    (private / "helpers").mkdir()
+    (private / "__init__.py").touch()
+    files = {
+        "sizes.py": "from private.helpers import shift\n"
+        "with open('private/scale.txt') as file: SCALE = int(file.read())\n"
+        "size = lambda x: SCALE * x @ x + shift.BY",
+        "helpers/shift.py": "BY = 1",
+        "scale.txt": "1",
+    }
+    for name, text in files.items():
+        (private / name).write_text(text)
     before = load_lab(course, LAB).basis
-    (private / "shift.py").write_text("BY = 10")
+    (private / "teaching-guide.md").write_text("Lecture first.")
+    assert load_lab(course, LAB).basis.keys == before.keys
+    (private / corrected).write_text(files[corrected] + "0")
     assert load_lab(course, LAB).basis.keys != before.keys
+
+
+def test_an_analysis_that_imports_as_it_runs_is_refused_with_the_remedy(tmp_path):
+    course, private = with_helper(
+        tmp_path, "import_module('private.sizes').size(x)", "from importlib import import_module"
+    )
+    (private / "sizes.py").write_text("size = lambda x: x @ x")
+    with pytest.raises(CourseError, match="at the top of its own file"):
+        build(course, [LAB])
 
 
 def test_a_regrade_runs_no_analysis_that_it_need_not_and_finds_the_same(

@@ -69,7 +69,7 @@ class Question(ABC):
 
     @abstractmethod
     def mark(self) -> Mark:
-        """The whole notebook has run, and the items above this one have their marks."""
+        """The whole notebook has run, and the items before this one in marking order have marks."""
 
     @abstractmethod
     def context(self) -> str:

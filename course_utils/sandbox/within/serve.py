@@ -51,9 +51,7 @@ class Server:
         os.chdir(self.home)
         prefer_modules_in(self.home)
         self.shell.definitions = Definitions(functions, self.scratch)
-        # So that a regrade repeats.
-        random.seed(0)
-        np.random.seed(0)
+        _seed()
         return {}
 
     def run(self, source: str, replaced: dict[str, list[str]], **manner: Json) -> Json:
@@ -65,6 +63,7 @@ class Server:
     ) -> Json:
         if not callable(function := self.shell.user_ns.get(name)):
             return {"outcomes": None}
+        _seed()
         with self._standing_in(replaced):
             self.outcomes = [
                 call(function, each, picture=picture and position == 0)
@@ -116,3 +115,9 @@ class Server:
     def _ask(self, name: str, inputs: list[Json]) -> str:
         self.send({"ask": name, "inputs": inputs})
         return json.loads(self.requests.readline())["pickle"]
+
+
+def _seed() -> None:
+    """So that a regrade repeats, even one that calls only some of the functions."""
+    random.seed(0)
+    np.random.seed(0)
