@@ -8,7 +8,7 @@ from course_utils import Status
 from course_utils.grading.kinds.question import Work
 from course_utils.grading.notebook_run import Plan
 from course_utils.lab.samples import ID_VARIABLE
-from course_utils.notebooks.cells import Cell
+from course_utils.notebooks.cells import POPULATIONS, Cell
 from course_utils.notebooks.libraries import FILES
 from course_utils.notebooks.planning import Planner
 from course_utils.notebooks.repair import Repaired
@@ -38,7 +38,7 @@ def what_marks_need(
     left_out = {item for item in kept if item.variable and not tests}
     spare = {item.answer_id for item in left_out}
     code = (cell for cell in repaired.cells if cell.is_answer and cell.kind == "code")
-    answers = {cell.id: cell.source for cell in code if cell.grade_id not in spare}
+    answers = {cell.id: cell for cell in code if cell.grade_id not in spare}
     manual = [cells[item.grade_id] for item in items if item.kind is Kind.MANUAL]
     marked = {cell.id for each in manual for cell in _read_by_the_marker(each, repaired)}
     as_run = [
@@ -51,12 +51,15 @@ def what_marks_need(
     can_split = bool(functions) and not tests
     whole = {*tests, *marked, *also, *(() if can_split else answers)}
     indivisible = repaired.halted | repaired.cleared if can_split else {cell.id for cell in as_run}
-    watched = [*functions, ID_VARIABLE]
-    planner = Planner(as_run, repaired.own, judged, watched, indivisible)
+    planner = Planner(as_run, repaired.own, judged, [*functions, ID_VARIABLE], indivisible)
     wanted = [item.name for item in items if item.name and item not in left_out]
-    sources = planner.code_for([*wanted, *watched, *([] if is_last else [FILES])], whole)
+    if any(POPULATIONS in c.metadata and c.grade_id not in spare for c in skeleton.cells):
+        wanted.append(ID_VARIABLE)
+    sources = planner.code_for([*wanted, *([] if is_last else [FILES])], whole)
     # An answer that defines nothing of use still has an error or a stub to report.
-    return Plan(answers | sources, planner.code_for(functions, also).keys(), left_out)
+    asked = {item.answer_id for item in items}
+    reported = {cell.id: cell.source for cell in answers.values() if cell.grade_id in asked}
+    return Plan(reported | sources, planner.code_for(functions, also).keys(), left_out)
 
 
 def missed_cells(work: Work) -> set[str]:

@@ -53,7 +53,7 @@ def marks(course):
 
     analysis = load_lab(course, LAB).notebooks[0].model_answer("findings")
     students = {
-        "right": work("A 17"),
+        "right": with_cell_below(work("A 17"), "data['hours'] = data['minutes'] / 60"),
         "twin": work(" a  17"),
         "blank": released(course, LAB),
         "typed": work(
@@ -289,7 +289,7 @@ def test_a_regrade_runs_no_analysis_that_it_need_not_and_finds_the_same(
 
     monkeypatch.setattr(Kernel, "run", noting)
     assert grade(copy, LAB, student="right")["right"].earned == 10
-    assert [word for word in (".std(", "findings =") if word in "".join(ran)] == [".std("]
+    assert [word for word in (".std(", "findings =", "hours") if word in "".join(ran)] == [".std("]
     assert found(grade(copy, LAB)) == found(grade(copy, LAB, force=True))
 
 
