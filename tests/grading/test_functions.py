@@ -40,12 +40,12 @@ def pair(rng, ending):
 def table(rng, ending):
     return pd.DataFrame(dict(zip("yx", pair(rng, ending))))
 
-def declare(function, inputs, draws=2):
+def declare(function, inputs, draws=2, **options):
     hidden = {"plain": lambda rng: inputs(rng, 0.777)}
     practice = {"plain": lambda rng: inputs(rng, 0.5)}
-    return Exercise(function, cases=hidden, practice_cases=practice, draws=draws)
+    return Exercise(function, cases=hidden, practice_cases=practice, draws=draws, **options)
 
-rss, mse, rmse = (declare(function, pair) for function in (rss, mse, rmse))
+rss, mse, rmse = declare(rss, pair), declare(mse, pair, tolerance=0.001), declare(rmse, pair)
 fit = declare(fit, lambda *seed: ("y ~ x", table(*seed)))
 forecast = declare(forecast, lambda *seed: (table(*seed),))
 dots, misses = (declare(f, lambda *seed: (*pair(*seed), AXES), draws=1) for f in (dots, misses))
@@ -134,6 +134,13 @@ def test_one_mistake_costs_once(assess, work, rss):
     for name in ("mse-test", "rmse-test"):
         assert (marks[name].status, marks[name].fix_first) == (Status.RIGHT, ("rss",))
         assert "`rss`, which you should fix first" in marks[name].message
+
+
+@pytest.mark.parametrize(("power", "wrong"), [(0.5, set()), (0.5001, {"rmse"})])
+def test_an_error_that_one_exercise_allows_costs_nothing_in_the_next(assess, work, power, wrong):
+    rough = "return 1.0005 * np.mean((y - p) ** 2)"
+    marks, _ = assess(work(mse=rough, rmse=f"return mse(y, p) ** {power}"))
+    assert (lost(marks), marks["rmse-test"].fix_first) == (wrong, ())
 
 
 def test_a_function_that_is_right_by_luck_does_not_break_those_built_on_it(assess, work):

@@ -9,6 +9,7 @@ from course_utils import Status
 from course_utils.course.marks import Mark
 from course_utils.grading.kinds.question import Question
 from course_utils.grading.stand_ins import Session
+from course_utils.lab.compare import Tolerance
 from course_utils.notebooks.dependencies import Needs
 
 
@@ -22,7 +23,8 @@ class Judged(Question):
         """The earlier functions to stand in for, each with the wrong ones that are to blame.
 
         One that is right although it calls a wrong one, as `mse = rss` is when `rss` takes a
-        mean, would be broken by a stand-in for that alone.
+        mean, would be broken by a stand-in for that alone. One that was allowed a wide tolerance
+        may pass on more error than its callers are allowed, which is nobody's fault.
         """
         blame: dict[str, list[str]] = {}
         for item, mark in self.work.marks.items():
@@ -33,6 +35,8 @@ class Judged(Question):
                 blame[item.function] = [item.function]
             elif not mark.fix_first and (wrong := [n for n in blame if n in uses]):
                 blame[item.function] = [name for each in wrong for name in blame[each]]
+            elif self.work.keys[item.function].hidden.tolerance > Tolerance.relative:
+                blame[item.function] = list(mark.fix_first)
         return blame
 
     @contextlib.contextmanager
