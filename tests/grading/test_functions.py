@@ -143,6 +143,38 @@ def test_an_error_that_one_exercise_allows_costs_nothing_in_the_next(assess, wor
     assert (lost(marks), marks["rmse-test"].fix_first) == (wrong, ())
 
 
+@pytest.mark.parametrize(("power", "wrong"), [(2, set()), (3, {"rmse"})])
+def test_a_helper_keeps_its_name_although_the_lesson_uses_it(assess, work, power, wrong):
+    notebook = work(rmse="return np.mean(sides(y, p)) ** 0.5")
+    marks, _ = assess(add(notebook, f"def sides(y, p):\n    return abs(y - p) ** {power}"))
+    assert lost(marks) == wrong
+    assert marks["rmse-test"].status is not Status.ERROR
+
+
+def test_a_helper_and_the_lesson_s_data_share_a_name_through_calls_and_values(course, assess):
+    notebook = solved(
+        course,
+        LAB,
+        rss="def sides(y, p):\n    return y - p\n" + define("rss", "return sum(sides(y, p) ** 2)"),
+        rmse=define("rmse", "return (rss(y, p) / len(y)) ** 0.5"),
+        parity="parity = 'A' if sides == [1] and found == 4 else 'B'",
+    )
+    marks, assessment = assess(add(notebook, "found = rss(np.array([2]), 0)  # sides", "lesson"))
+    assert lost(marks) == set()
+    assert "The lesson reuses the name `sides`. The function was kept." in assessment.notes
+
+
+def test_a_function_may_read_the_lesson_s_data_although_a_helper_had_its_name(assess, work):
+    notebook = work(rmse="return np.mean((y - p) ** 2) ** (sides[0] / 2)")
+    assert lost(assess(add(notebook, "def sides(): ..."))[0]) == set()
+
+
+def test_a_name_that_the_student_gives_to_something_else_is_not_a_helper_any_more(assess, work):
+    notebook = work(rmse="return sides(np.mean((y - p) ** 2))")
+    add(notebook, "from numpy import sqrt as sides", after="lesson")
+    assert lost(assess(add(notebook, "def sides(x):\n    return x"))[0]) == set()
+
+
 def test_a_function_that_is_right_by_luck_does_not_break_those_built_on_it(assess, work):
     rmse = "return (mse(y, p) * rss(y, p) / len(y)) ** 0.25"
     marks, _ = assess(work(rss=TAKES_A_MEAN, mse="return rss(y, p)", rmse=rmse))

@@ -57,7 +57,8 @@ MEANINGS = {
     ),
     r"'([\w.]+)' object is not callable": (
         "This value of type `{0}` is followed by round brackets, as if it were a function. "
-        "An attribute needs none, picking from it takes square ones, and a product needs `*`."
+        "An attribute needs none, picking from it takes square ones, and a product needs `*`. "
+        "If you meant a function of your own, another cell has used its name: rename it."
     ),
     r"LocIndexer|\n.*\.i?loc\(": "`loc` and `iloc` take square brackets, not round ones.",
     r"NoneType": (
