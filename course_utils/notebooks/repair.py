@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from course_utils.notebooks.cells import Cell
+from course_utils.notebooks.dropped import with_dropped_lines
 from course_utils.notebooks.helpers import keep_helpers
 from course_utils.notebooks.likeness import match_even_if_damaged
 from course_utils.notebooks.matching import defined_functions, written_cells
@@ -34,7 +35,7 @@ class Repaired:
 
 
 def repair(skeleton: Skeleton, submitted: list[Cell]) -> Repaired:
-    return _Repair(skeleton, submitted).result()
+    return _Repair(skeleton, with_dropped_lines(skeleton.cells, submitted)).result()
 
 
 class _Repair:
