@@ -60,7 +60,7 @@ def difference(expected: Any, actual: Any, tolerance: Tolerance) -> str | None:
         case Opaque(type_name):
             return f"These checks cannot compare an object of type {type_name}. Ask for new ones."
         case [Drawing(), *_]:
-            return drawings_difference(expected, actual)
+            return drawings_difference(expected, actual, tolerance.relative)
         case pd.DataFrame():
             return _table_difference(expected, actual, tolerance)
         case dict() | pd.Series() if isinstance(actual, dict | pd.Series):

@@ -8,40 +8,44 @@ import numpy as np
 from course_utils.lab.bars import Bar
 from course_utils.lab.drawings import Drawing
 
-CLOSE = 1e-6
+# How far the vertices of a straight line may be from it.
+STRAIGHT = 1e-6
 SIDES = ("horizontal", "vertical")
 # A diagnosis can say more about these two.
 WRONG_POINTS = "The points are not in the expected places."
 WRONG_LINE = "A line is missing or in the wrong place."
 
 
-def drawings_difference(expected: list[Drawing], actual: Any) -> str | None:
-    """A sentence on the first thing missing from the `actual` panels, or None."""
+def drawings_difference(expected: list[Drawing], actual: Any, close: float) -> str | None:
+    """A sentence on the first thing missing from the `actual` panels, or None.
+
+    `close` is the relative error that is allowed.
+    """
     if not isinstance(actual, list) or not actual:
         return "Nothing was drawn."
     if len(actual) != len(expected):
         return f"It drew on {len(actual)} axes where {len(expected)} were expected."
     for number, (wanted, drawn) in enumerate(zip(expected, actual, strict=True), start=1):
-        if problem := _panel_difference(wanted, drawn):
+        if problem := _panel_difference(wanted, drawn, close):
             return problem if len(expected) == 1 else f"Panel {number}: {problem}"
     return None
 
 
-def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
-    if len(expected.points) and not _same_points(expected.points, actual.points):
+def _panel_difference(expected: Drawing, actual: Drawing, close: float) -> str | None:
+    if len(expected.points) and not _same_points(expected.points, actual.points, close):
         if not len(actual.points):
             return "No points were drawn. Use markers, as `scatter` does, and not a joined line."
-        if _same_points(expected.points[:, ::-1], actual.points):
+        if _same_points(expected.points[:, ::-1], actual.points, close):
             return "The horizontal and vertical axes are the wrong way round."
         return WRONG_POINTS
-    if expected.bars and (problem := _bars_difference(expected.bars, actual.bars)):
+    if expected.bars and (problem := _bars_difference(expected.bars, actual.bars, close)):
         return problem
-    if not _are_among(expected.error_bars, actual.error_bars + actual.stretches):
+    if not _are_among(expected.error_bars, actual.error_bars + actual.stretches, close):
         return "The error bars are missing, or do not end in the expected places."
     lines = [line for line in actual.lines if _reaches(line, expected.points)]
-    if not all(any(_same_line(line, drawn) for drawn in lines) for line in expected.lines):
+    if not all(any(_same_line(line, drawn, close) for drawn in lines) for line in expected.lines):
         return WRONG_LINE
-    if expected.grid is not None and (problem := _heat_map_difference(expected, actual)):
+    if expected.grid is not None and (problem := _heat_map_difference(expected, actual, close)):
         return problem
     for side, must_be_logged, is_logged in zip(SIDES, expected.logged, actual.logged, strict=True):
         if must_be_logged and not is_logged:
@@ -53,12 +57,12 @@ def _panel_difference(expected: Drawing, actual: Drawing) -> str | None:
     return None
 
 
-def _same_points(expected: np.ndarray, actual: np.ndarray) -> bool:
+def _same_points(expected: np.ndarray, actual: np.ndarray, close: float) -> bool:
     """The same places, in any order, however many times each is drawn."""
     if not len(actual) or len(actual) > 10 * len(expected):
         return False
-    scale = np.abs(expected).max(axis=0) + CLOSE
-    near = (np.abs(expected[:, None] - actual[None]) <= CLOSE * scale).all(axis=2)
+    scale = np.abs(expected).max(axis=0) + 1e-6
+    near = (np.abs(expected[:, None] - actual[None]) <= close * scale).all(axis=2)
     return bool(near.any(axis=0).all() and near.any(axis=1).all())
 
 
@@ -71,26 +75,27 @@ def _reaches(line: np.ndarray, points: np.ndarray) -> bool:
     return bool((high - low >= np.ptp(points, axis=0) / 5).any())
 
 
-def _same_line(expected: np.ndarray, actual: np.ndarray) -> bool:
+def _same_line(expected: np.ndarray, actual: np.ndarray, close: float) -> bool:
     """A straight line may have any length; a curve must have the same vertices, in order."""
     if len(actual) < 2 or not np.ptp(actual, axis=0).any():
         return False
-    if _along(expected, expected):
-        return _along(expected, actual)
+    if _along(expected, expected, STRAIGHT):
+        return _along(expected, actual, close)
     return expected.shape == actual.shape and any(
-        np.allclose(expected, vertices, rtol=CLOSE) for vertices in (actual, actual[::-1])
+        np.allclose(expected, vertices, rtol=close) for vertices in (actual, actual[::-1])
     )
 
 
-def _along(line: np.ndarray, points: np.ndarray) -> bool:
+def _along(line: np.ndarray, points: np.ndarray, close: float) -> bool:
     axis = int(np.ptp(line, axis=0).argmax())
     start, end = line[line[:, axis].argmin()], line[line[:, axis].argmax()]
     steps = (points[:, axis] - start[axis]) / (end[axis] - start[axis])
     on_line = start + np.outer(steps, end - start)
-    return bool(np.allclose(points, on_line, rtol=CLOSE, atol=1e-9 * np.abs(points).max()))
+    leeway = close * np.abs(on_line).max(axis=0) + 1e-9 * np.abs(points).max()
+    return bool((np.abs(points - on_line) <= leeway).all())
 
 
-def _bars_difference(expected: list[Bar], actual: list[Bar]) -> str | None:
+def _bars_difference(expected: list[Bar], actual: list[Bar], close: float) -> str | None:
     """Bars may have any width and their categories any order, but a histogram's bins are fixed."""
     edges = sorted((bar.low, bar.high) for bar in expected)
     touch = all(np.isclose(left[1], right[0]) for left, right in pairwise(edges))
@@ -109,21 +114,21 @@ def _bars_difference(expected: list[Bar], actual: list[Bar]) -> str | None:
         return f"There is no bar for {missing[0]}."
     if not is_histogram and len(drawn) != len(wanted):
         return f"It drew {len(drawn)} bars where {len(wanted)} were expected."
-    if not (_are_among(wanted, drawn) and _are_among(drawn, wanted)):
+    if not (_are_among(wanted, drawn, close) and _are_among(drawn, wanted, close)):
         return "The bars do not have the expected heights."
     return None
 
 
-def _are_among(wanted: list[Bar], drawn: list[Bar]) -> bool:
+def _are_among(wanted: list[Bar], drawn: list[Bar], close: float) -> bool:
     def is_same(one: Bar, other: Bar) -> bool:
         ends = (one.start, one.end), (other.start, other.end)
         is_in_place = one.is_upright == other.is_upright and one.place == other.place
-        return is_in_place and bool(np.allclose(*ends, rtol=CLOSE, atol=1e-12))
+        return is_in_place and bool(np.allclose(*ends, rtol=close, atol=1e-12))
 
     return all(any(is_same(bar, other) for other in drawn) for bar in wanted)
 
 
-def _heat_map_difference(expected: Drawing, actual: Drawing) -> str | None:
+def _heat_map_difference(expected: Drawing, actual: Drawing, close: float) -> str | None:
     assert expected.grid is not None and expected.colour_limits is not None
     if actual.grid is None or actual.colour_limits is None:
         return "No heat map was drawn."
@@ -133,7 +138,7 @@ def _heat_map_difference(expected: Drawing, actual: Drawing) -> str | None:
     shown = ~np.isnan(grid)
     # Half of a symmetric matrix says it all, so a masked triangle is fine.
     enough = 2 * shown.sum() >= grid.size - len(grid)
-    if not enough or not np.allclose(grid[shown], expected.grid[shown], atol=CLOSE):
+    if not enough or not np.allclose(grid[shown], expected.grid[shown], atol=close):
         return "The heat map's values are not the expected ones."
     if not np.allclose(actual.colour_limits, expected.colour_limits):
         low, high = expected.colour_limits

@@ -166,3 +166,23 @@ def test_the_inputs_of_each_method_are_shown():
     assert " ".join(details.split()).startswith(
         ".fit: [[1], [2]] and [3, 5] .predict: [[7]] expected: [15]"
     )
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax, y: ax.scatter(range(3), y),
+        lambda ax, y: ax.plot(range(3), y),
+        lambda ax, y: ax.plot([0, 2], y[:2]),
+        lambda ax, y: ax.bar(list("abc"), y),
+        lambda ax, y: ax.imshow([y], vmin=0, vmax=3),
+    ],
+)
+def test_a_plot_is_allowed_its_exercise_s_tolerance(draw):
+    def picture(y, ax):
+        draw(ax, y)
+
+    cases = {"ordinary": lambda rng: (rng.uniform(1, 2, 3), AXES)}
+    for tolerance, status in [(0.01, Status.RIGHT), (0.0001, Status.WRONG)]:
+        key = Exercise(picture, cases, tolerance=tolerance).practice
+        assert key.verdict(key.run(lambda y, ax: picture(1.001 * y, ax))).status is status
