@@ -112,7 +112,9 @@ class LabBatch:
         self, course: Course, gradebook: Gradebook, lab: Lab, students: set[str], force: bool
     ) -> None:
         self.course, self.gradebook, self.lab, self.students = course, gradebook, lab, students
-        grader = digest(lab.basis.keys, *grader_parts(course))
+        # These stand in for wrong functions, so they can change their callers' marks.
+        models = (n.model_answer(i.answer_id) for n in lab.notebooks for i in n.items if i.function)
+        grader = digest(lab.basis.keys, *models, *grader_parts(course))
         self.recorder = Recorder(gradebook, read_editions(gradebook, lab.name), grader)
         self.results = self.read_results()
         self.scored = {result.student.id for result in self.results if result.scores}

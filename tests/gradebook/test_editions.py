@@ -8,6 +8,7 @@ from course_utils.building.build import build, current_labs
 from course_utils.building.corrections import waiting_corrections
 from course_utils.course.errors import CourseError
 from course_utils.course.folder import SECRET_FILE, Course
+from course_utils.gradebook.database import open_gradebook
 from course_utils.gradebook.records import State
 from course_utils.gradebook.standings import submitted_results
 from course_utils.grading import batch
@@ -141,6 +142,18 @@ def test_a_grader_that_would_score_differently_says_so_and_force_applies_it(cour
         assert list(_rescorings(bo)) == ["Exercise 1: bias: 2 in place of 0"]
     ada, bo = batch.grade(course, [lab], force=True, trusted=True)[0].results
     assert (bo.rescored, bo.total) == ({}, 12)
+
+
+def test_work_is_compared_again_when_a_function_s_solution_changes(course):
+    def reword(notebook):
+        cell = cell_of(notebook, "bias")
+        cell["source"] = cell["source"].replace("errors = y_hat - y", "errors = -(y - y_hat)")
+
+    edit_source(course, reword)
+    [lab] = current_labs(course, [LAB])
+    with open_gradebook(course) as gradebook:
+        work = batch.LabBatch(course, gradebook, lab, {"ada", "bo"}, force=False)
+    assert (work.to_record, work.to_compare) == ([], ["ada", "bo"])
 
 
 @pytest.mark.parametrize("points", [1, 5])

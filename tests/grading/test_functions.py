@@ -175,6 +175,18 @@ def test_a_name_that_the_student_gives_to_something_else_is_not_a_helper_any_mor
     assert lost(assess(add(notebook, "def sides(x):\n    return x"))[0]) == set()
 
 
+def test_a_stand_in_takes_lists_and_says_when_it_cannot_take_its_arguments(assess, work):
+    marks, _ = assess(
+        work(
+            rss="return sum(a - b for a, b in zip(y, p))",
+            mse="return rss(list(y), list(p)) / len(y)",
+            rmse="return rss(None, p)",
+        )
+    )
+    assert lost(marks) == {"rss", "rmse"}
+    assert "cannot take these arguments (TypeError" in marks["rmse-test"].details
+
+
 def test_a_function_that_is_right_by_luck_does_not_break_those_built_on_it(assess, work):
     rmse = "return (mse(y, p) * rss(y, p) / len(y)) ** 0.25"
     marks, _ = assess(work(rss=TAKES_A_MEAN, mse="return rss(y, p)", rmse=rmse))

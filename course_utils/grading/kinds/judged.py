@@ -59,7 +59,7 @@ class Judged(Question):
         *others, last = (f"`{name}`" for name in mark.fix_first)
         names = f"{', '.join(others)} and {last}" if others else last
         whose = "function's" if self.item.function else "answer's"
-        outcome = "Those calls were given right answers here, so this fault is its own."
+        outcome = "A right version took those calls here, so this fault is its own."
         if mark.status is Status.RIGHT:
             outcome = f"This {whose} own code is right, so it keeps its points."
         advice = f"It calls {names}, which you should fix first. {outcome}"

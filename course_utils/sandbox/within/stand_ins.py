@@ -25,6 +25,8 @@ from course_utils.lab.values import Json, decode, encode
 # Sends a function's name and encoded inputs to the grader, and returns what `answer` made of them.
 Ask = Callable[[str, list[Json]], str]
 
+REFUSED = "a right version of the function that it calls cannot take these arguments ({}: {})"
+
 _one_at_a_time = threading.Lock()
 
 
@@ -81,11 +83,18 @@ def answer(function: Callable[..., object], inputs: list[Json]) -> str:
             outcome = call(function, inputs)
             result = outcome["value"] if "value" in outcome else ValueError(outcome["failure"][1])
         else:
-            result = function(*arguments)
+            result = _with_lists_or_arrays(function, arguments)
         pickled = pickle.dumps(result)
     except Exception as error:
-        pickled = pickle.dumps(ValueError(f"{type(error).__name__}: {error}"))
+        pickled = pickle.dumps(ValueError(REFUSED.format(type(error).__name__, error)))
     return base64.b64encode(pickled).decode()
+
+
+def _with_lists_or_arrays(function: Callable[..., object], arguments: list[Any]) -> object:
+    """The student's own function may take lists, where the model answer needs arrays."""
+    with contextlib.suppress(TypeError, AttributeError):
+        return function(*arguments)
+    return function(*(np.array(a) if isinstance(a, list | tuple) else a for a in arguments))
 
 
 def _signature(original: Any, parameters: list[str]) -> inspect.Signature:
