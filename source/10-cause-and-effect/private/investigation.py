@@ -4,6 +4,7 @@ The numbers cannot tell a confounder from a mediator. The calendar does: a measu
 the district's fertiliser week guided the dose, and one made after it responded to the dose.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,32 @@ def adjusts_for_nothing(data: pd.DataFrame) -> dict[str, Any]:
 )
 def adjusts_for_the_mediators(data: pd.DataFrame) -> dict[str, Any]:
     return adjusting_for(data, list(WEEK_MEASURED))
+
+
+def misjudging(name: str, is_earlier: bool) -> Callable[[pd.DataFrame], dict[str, Any]]:
+    """The analysis of someone who puts one measurement on the wrong side of the fertiliser."""
+
+    def mistake(data: pd.DataFrame) -> dict[str, Any]:
+        controls = set(measured_earlier(data))
+        if (name in controls) != is_earlier:
+            raise ValueError(f"{name} is on the other side in this district")
+        return adjusting_for(data, sorted(controls ^ {name}))
+
+    mistake.__name__ = f"{'leaves_out' if is_earlier else 'adjusts_for'}_{name}"
+    return mistake
+
+
+for name in ("moisture", "height", "greenness"):
+    findings.mistake(
+        f"You left out `{name}`. It was measured before your district's `week`, so the farmers "
+        "could choose the amount by it. It is a confounder, and its effect is mixed into yours."
+    )(misjudging(name, is_earlier=True))
+
+for name in ("height", "greenness", "stems"):
+    findings.mistake(
+        f"You adjusted for `{name}`, which was measured after your district's `week`. It is a "
+        "mediator: the fertiliser changed it, so holding it fixed hides part of the effect."
+    )(misjudging(name, is_earlier=False))
 
 
 @findings.mistake(
