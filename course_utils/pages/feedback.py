@@ -1,5 +1,6 @@
 """One self-contained page for each student."""
 
+from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from course_utils.course.rubrics import RubricLine, question_text, rubric_of
 from course_utils.course.submissions import EXCHANGE_FILES, read_upload
 from course_utils.files import write_whole
 from course_utils.gradebook.records import Result
+from course_utils.gradebook.standings import local_due_dates
 from course_utils.notebooks.skeleton import Kind
 from course_utils.pages.markup import markdown
 from course_utils.pages.rendering import environment, prose_answers
@@ -31,6 +33,7 @@ def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str,
     editions = {id(edition): edition for edition in (r.edition or lab for r in results)}
     written = {key: _written_questions(edition) for key, edition in editions.items()}
     prose = {key: prose_answers(edition) for key, edition in editions.items()}
+    due = local_due_dates(course).get(lab.name)
     pages = {}
     for result in results:
         if not (result.scores or result.problem):
@@ -39,6 +42,7 @@ def write_feedback(course: Course, lab: Lab, results: list[Result]) -> dict[str,
         page = template.render(
             lab=edition,
             result=result,
+            zone=due.tzinfo if due else UTC,
             written=written[id(edition)],
             prose=prose[id(edition)],
             show_model_answers=course.options.show_model_answers,

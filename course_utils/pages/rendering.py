@@ -1,11 +1,12 @@
 """The templates behind feedback and reports."""
 
 import math
-from datetime import timedelta
+from datetime import UTC, timedelta
 from pathlib import Path
 
 import jinja2
 
+from course_utils.course.due_dates import in_words
 from course_utils.course.labs import Lab
 from course_utils.pages import markup
 
@@ -28,7 +29,7 @@ def environment() -> jinja2.Environment:
         "inline": markup.inline,
         "python": markup.python,
         "points": "{:g}".format,
-        "time": "{:%d %b %Y, %H:%M} UTC".format,
+        "time": lambda time, zone: in_words(time.replace(tzinfo=UTC).astimezone(zone)),
         "duration": duration,
     }
     pages.globals["code_colours"] = markup.code_colours("default")

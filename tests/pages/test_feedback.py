@@ -1,7 +1,7 @@
 """Feedback explains, gives nothing away, runs nothing, and is current."""
 
 import dataclasses
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from nbgrader.api import Gradebook
@@ -10,7 +10,7 @@ from course_utils.course.errors import CourseError
 from course_utils.course.marks import Mark, Status
 from course_utils.course.rubrics import RubricLine, rubric_of
 from course_utils.gradebook.database import open_gradebook
-from course_utils.gradebook.lateness import extend
+from course_utils.gradebook.lateness import extend, set_due_date
 from course_utils.gradebook.standings import final_results
 from course_utils.gradebook.ticks import Tick
 from course_utils.marking.saving import tick
@@ -78,6 +78,14 @@ def page_with(course, grade_id, **changes):
         for score in result.scores
     ]
     return parsed(write_feedback(course, result.edition, [result])["ada"].read_text("utf-8")).body
+
+
+def test_times_are_in_the_zone_of_the_due_date(course):
+    with open_gradebook(course) as gradebook:
+        set_due_date(gradebook, LAB, datetime.fromisoformat("2030-03-01 07:00-05:00"))
+    text = words(page(course, "late"))
+    assert "Handed in Saturday 2 March 2030, 08:00 UTC-05:00" in text
+    assert "Due Friday 1 March 2030, 07:00 UTC-05:00" in text
 
 
 def test_a_page_names_the_mistake_and_what_to_reread(course):
