@@ -136,6 +136,12 @@ def test_a_moodle_student_may_go_back_to_earlier_work(course):
     assert current(course) == {"mei-wu": "first"}
 
 
+def test_only_a_resubmission_is_said_to_replace_work(course):
+    for text, is_new in [("first", False), ("first", False), ("second", True)]:
+        [file] = take(course, {"wu-7.ipynb": text}).files
+        assert file.detail.endswith("in place of earlier work") == is_new
+
+
 def test_emailed_work_outlasts_collecting_the_zip_again(course):
     take(course, {"wu_7_90_a.ipynb": "wrong file"})
     take(course, {"wu-7.ipynb": "emailed"})

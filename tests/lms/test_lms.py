@@ -47,7 +47,8 @@ def collect(course, files, *options):
     assert all(name in first.stdout for name in files)
     before = snapshot(course)
     again = run_course(course, "collect", "6", path, *options)
-    assert first.stdout.partition("New to the class")[0].endswith(again.stdout)
+    fates = first.stdout.partition("New to the class")[0]
+    assert fates.replace(", in place of earlier work", "").endswith(again.stdout)
     assert snapshot(course) == before
     return first.stdout
 

@@ -47,6 +47,10 @@ class Attempts:
         self._carry_lateness()
         return is_current
 
+    def holds_other_than(self, receipt: Receipt) -> bool:
+        held = read_receipt(self.current)
+        return os.path.lexists(self.current) and not (held and held.attempt == receipt.attempt)
+
     def _is_superseded(self, receipt: Receipt, held: Receipt | None) -> bool:
         if held and held.is_before(receipt):
             return False

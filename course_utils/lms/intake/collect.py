@@ -107,13 +107,15 @@ def _store(attempts: Attempts, claims: Claims, packed: str, zone: tzinfo | None)
     files = dict(zip(names, contents.values(), strict=True))
     if claim.sender.lms is not Lms.FOLDER:
         files = with_own_names(files)
-    is_current = attempts.add(_receipt(claim, files, packed, zone), files)
+    receipt = _receipt(claim, files, packed, zone)
+    again = ", in place of earlier work" if attempts.holds_other_than(receipt) else ""
+    is_current = attempts.add(receipt, files)
 
     folder = f"{attempts.student}/{attempts.lab}"
     late = ", late" if claim.late else ""
     for entry, name in zip(contents, names, strict=True):
         if is_current:
-            fates.append(FileFate(Fate.TAKEN, entry.path, f"as {folder}/{name}{late}"))
+            fates.append(FileFate(Fate.TAKEN, entry.path, f"as {folder}/{name}{late}{again}"))
         else:
             detail = f"there is later work; kept in {ATTEMPTS}/{folder}, to copy back if it counts"
             fates.append(FileFate(Fate.SUPERSEDED, entry.path, detail))
