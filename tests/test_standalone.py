@@ -126,6 +126,12 @@ def test_a_file_in_the_way_is_named_without_a_traceback(notebook, tmp_path):
     assert re.fullmatch(r"Set-up failed: .*data.*\n", printed)
 
 
+def test_a_missing_library_is_named(notebook, tmp_path):
+    hide = "import sys; sys.modules['ipywidgets'] = None"
+    printed = run(tmp_path, hide, notebook["cells"][1]["source"])
+    assert printed.endswith("%pip install ipywidgets\n")
+
+
 def formatted(source):
     """With a line for each argument, as a formatter that ignores `fmt: skip` leaves it."""
     opened_up = re.sub(r"(exec|decompress|b64decode)\(", r"\g<0>\n    ", source)

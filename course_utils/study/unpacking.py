@@ -5,7 +5,10 @@ import os
 import shutil
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
+
+LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib", "seaborn", "ipywidgets")
 
 
 def set_up(package: dict[str, bytes], lab_files: dict[str, bytes]) -> None:
@@ -24,6 +27,9 @@ def set_up(package: dict[str, bytes], lab_files: dict[str, bytes]) -> None:
         return
     for name in kept:
         print(f"Your own {name} was kept. To get the lab's, rename yours and run this again.")
+    if missing := " ".join(name for name in LIBRARIES if not find_spec(name)):
+        print(f"Some libraries are missing. Run this in a new cell: %pip install {missing}")
+        return
     print("Ready. Go on to the next cell.")
 
 
