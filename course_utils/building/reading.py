@@ -45,12 +45,17 @@ def _judged(cell: Cell, declarations: dict[str, Declaration]) -> tuple[Kind, str
     if calls is None:
         return Kind.TEST, ""
     graded = calls.functions + calls.variables
-    if len(graded) != 1 or graded[0] in declarations:
+    if len(graded) != 1:
         raise ValueError(
             f"{cell.grade_id} must call grade(...) once, on an answer of its own; "
             "for a test of plain asserts, remove its import of course_utils.exercises"
         )
     [name] = graded
+    if name in declarations:
+        raise ValueError(
+            f"{cell.grade_id} grades {name}, as an earlier test does; "
+            "remove that test, or any spare copy of this notebook in the lab's folder"
+        )
     if name in calls.also_read:
         raise ValueError(
             f"{cell.grade_id} calls grade, so it never reaches a student's kernel; "

@@ -68,7 +68,7 @@ def extend(
         for name in names:
             lateness.extend(course, gradebook, name, student, timedelta(days=days))
             unit = "day" if days == 1 else "days"
-            say(f"{name}: {student} has {days:g} {unit} past the due date.")
+            say(f"{name}: {student} has an extension of {days:g} {unit}.")
             _show_the_effect(course, gradebook, name, student)
 
 

@@ -41,7 +41,8 @@ def feedback(
     ungraded = set()
     for graded_lab, results in standings:
         pages = write_feedback(course, graded_lab, results)
-        say(f"{graded_lab.name}: {len(pages)} pages in {shown(course.feedback)}")
+        unit = "page" if len(pages) == 1 else "pages"
+        say(f"{graded_lab.name}: {len(pages)} {unit} in {shown(course.feedback)}")
         ungraded |= {r.student.id for r in results if r.state is State.OUT_OF_DATE}
         for lms in zips:
             archive, left_out = zip_feedback(course, graded_lab.name, pages, lms)

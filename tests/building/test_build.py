@@ -116,6 +116,12 @@ def test_a_faulty_lab_is_refused_and_the_release_is_left_alone(course, fault):
     assert contents(course.release) == before
 
 
+def test_a_spare_copy_of_the_notebook_is_suspected(course):
+    shutil.copy(course.source / LAB / NOTEBOOK, course.source / LAB / "tiny-Copy1.ipynb")
+    with pytest.raises(CourseError, match="any spare copy of this notebook"):
+        build(course, [LAB])
+
+
 def test_a_paired_script_is_refused(course):
     (course.source / LAB / "tiny.py").write_text("    ### BEGIN SOLUTION\n    return 1\n")
     with pytest.raises(CourseError, match=r"tiny\.py would show"):

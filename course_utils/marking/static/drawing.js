@@ -174,7 +174,9 @@ function notices() {
     const { out_of, automatic } = pile.earlier;
     const score = automatic === null ? "" : ` It scored ${automatic} automatically then.`;
     const worth = out_of === question.out_of ? "" : ` It was worth ${out_of} then.`;
-    all.push(`This has changed since it was marked.${worth}${score} Confirm or change the mark.`);
+    const back = automatic === null ? "" : " Delete and Enter give today's automatic score.";
+    const changed = "The work or its question has changed since this was marked.";
+    all.push(`${changed}${worth}${score} Confirm or change the mark.${back}`);
   }
   if (pile.new_lines.length) all.push("The rubric has a new line. Tick it if it applies.");
   if (markedTwin()) all.push("An identical answer has this mark. Enter gives it here too.");
