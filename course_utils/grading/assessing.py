@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from course_utils.course.folder import Course
@@ -17,6 +17,7 @@ from course_utils.grading.judging import judge_notebook, judged_notebook
 from course_utils.grading.kinds.question import Keys, Work
 from course_utils.grading.notebook_run import NotebookRun
 from course_utils.grading.reuse import kept_marks, lab_bases
+from course_utils.grading.second_runs import second_runs, take_better_marks
 from course_utils.grading.stand_ins import ModelAnswers
 from course_utils.lab.answers import AnswerKey
 from course_utils.notebooks.cells import serialise
@@ -102,6 +103,9 @@ class Assessor:
             kept = kept_marks(bases, earlier or {}, dependencies)
             paper = Paper(skeleton, mended, scratch, dependencies, bases, kept)
             work, passed_on = self._judge(paper)
+            for other, note in second_runs(work, copy.cells):
+                second, _ = self._judge(replace(paper, repaired=other, bases={}, kept={}))
+                take_better_marks(work, second, note)
             written = _overlaid(written, passed_on)
             assessment.marks |= {item.key: work.marks[item] for item in skeleton.items}
             assessment.notes += work.run.notes

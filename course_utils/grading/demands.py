@@ -19,7 +19,7 @@ MISSING = re.compile(r"name '(\w+)' is not defined|(?:No such file|No module nam
 
 
 def everything(repaired: Repaired) -> Plan:
-    sources = {cell.id: cell.source for cell in repaired.cells if cell.kind == "code"}
+    sources = {cell.id: cell.source for cell in repaired.running_order if cell.kind == "code"}
     return Plan(sources, for_functions=sources.keys())
 
 

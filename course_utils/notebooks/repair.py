@@ -6,11 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from course_utils.notebooks.cells import Cell
-from course_utils.notebooks.dropped import with_dropped_lines
-from course_utils.notebooks.helpers import keep_helpers
 from course_utils.notebooks.likeness import match_even_if_damaged
 from course_utils.notebooks.matching import defined_functions, written_cells
-from course_utils.notebooks.skeleton import Kind, Skeleton
+from course_utils.notebooks.skeleton import Skeleton
 from course_utils.notebooks.syntax import Role, Syntax, syntax
 
 
@@ -35,7 +33,7 @@ class Repaired:
 
 
 def repair(skeleton: Skeleton, submitted: list[Cell]) -> Repaired:
-    return _Repair(skeleton, with_dropped_lines(skeleton.cells, submitted)).result()
+    return _Repair(skeleton, submitted).result()
 
 
 class _Repair:
@@ -45,7 +43,6 @@ class _Repair:
         self.released, self.submitted = skeleton.cells, submitted
         self.matches = match_even_if_damaged(self.released, submitted)
         self.judged = {item.answer_id for item in skeleton.items if item.name}
-        self.has_ordinary_tests = any(item.kind is Kind.TEST for item in skeleton.items)
         self.notes: list[str] = []
         order = list(dict.fromkeys(slot for _, slot in sorted(self.matches.items())))
         self.was_reordered = order != sorted(order)
@@ -76,13 +73,13 @@ class _Repair:
         stray = any(len(parts) > 1 for parts in self.answers.values()) or any(
             cell.id in own and cell.kind != "code" and not cell.is_answer for cell in cells
         )
-        order = self._with_helpers_kept(self._running_order(cells))
         notes = list(dict.fromkeys(self.notes))
         failed = {cell.source for cell in self.submitted if cell.shows_an_error}
         loose = [cell for cell in cells if cell.id in own and not cell.is_answer]
         halted = frozenset(cell.id for cell in loose if cell.source in failed)
         has_outputs = any(cell.outputs for cell in self.submitted)
         cleared = frozenset(() if has_outputs else (cell.id for cell in loose))
+        order = self._running_order(cells)
         return Repaired(cells, order, own, notes, self.was_reordered, stray, halted, cleared)
 
     def _running_order(self, cells: list[Cell]) -> list[Cell]:
@@ -100,14 +97,6 @@ class _Repair:
             )
             if order[last] is not answer:
                 order.insert(last + 1, answer)
-        return order
-
-    def _with_helpers_kept(self, order: list[Cell]) -> list[Cell]:
-        """An ordinary test must find each name as it is in stock nbgrader."""
-        if self.has_ordinary_tests:
-            return order
-        order, names = keep_helpers(order, [cell for cell in self.released if not cell.is_answer])
-        self.notes += [f"The lesson reuses the name `{n}`. The function was kept." for n in names]
         return order
 
     def _claimed(self, slot: int) -> list[int]:

@@ -12,9 +12,11 @@ from course_utils.building.cache import load_lab
 from course_utils.course.submissions import Upload
 from course_utils.grading import running, stand_ins
 from course_utils.grading.assessing import Assessor
+from course_utils.grading.second_runs import EARLIER
+from course_utils.notebooks.cells import Cell
 from course_utils.sandbox.kernel import Kernel
 from course_utils.sandbox.watched import DIED, Stopped
-from tests.edits import add, append
+from tests.edits import add, append, cell_of
 from tests.grading.small_labs import assessing, cell, course_with
 from tests.support import solved
 
@@ -151,17 +153,31 @@ def test_a_helper_keeps_its_name_although_the_lesson_uses_it(assess, work, power
     assert marks["rmse-test"].status is not Status.ERROR
 
 
-def test_a_helper_and_the_lesson_s_data_share_a_name_through_calls_and_values(course, assess):
+@pytest.mark.parametrize("skips", [True, False])
+def test_a_helper_and_the_lesson_s_data_share_a_name(course, assess, monkeypatch, skips):
+    monkeypatch.setattr(course, "options", replace(course.options, skip_display_cells=skips))
+    helper = "def sides(e):\n    return e**2\n"
     notebook = solved(
         course,
         LAB,
-        rss="def sides(y, p):\n    return y - p\n" + define("rss", "return sum(sides(y, p) ** 2)"),
+        rss=helper + define("rss", "return sum(map(sides, y - p))"),
         rmse=define("rmse", "return (rss(y, p) / len(y)) ** 0.5"),
-        parity="parity = 'A' if sides == [1] and found == 4 else 'B'",
+        parity="parity = 'A' if sides == [1] else 'B'",
     )
-    marks, assessment = assess(add(notebook, "found = rss(np.array([2]), 0)  # sides", "lesson"))
+    marks, assessment = assess(notebook)
     assert lost(marks) == set()
-    assert "The lesson reuses the name `sides`. The function was kept." in assessment.notes
+    assert any("reuses the name `sides`" in note for note in assessment.notes)
+
+
+@pytest.mark.parametrize(("power", "wrong"), [(2, set()), (3, {"rss"})])
+def test_work_keeps_the_names_that_a_correction_took_from_the_lesson(assess, work, power, wrong):
+    notebook = work(rss="return math.fsum((y - p) ** POWER)")
+    earlier = f"{SETUP}\nimport math\nPOWER = {power}"
+    cell_of(notebook, "setup")["source"] = earlier
+    cell_of(notebook, "setup")["metadata"]["released"] = Cell("", "code", earlier).fingerprint
+    marks, assessment = assess(notebook)
+    assert (lost(marks), marks["rss-test"].cause) == (wrong, "")
+    assert EARLIER in assessment.notes
 
 
 def test_a_function_may_read_the_lesson_s_data_although_a_helper_had_its_name(assess, work):

@@ -312,19 +312,3 @@ def test_a_copy_of_a_lesson_cell_runs_where_it_was_pasted():
     data = Cell("data", "code", "x = 1", {"released": Cell("", "code", "x = 1").fingerprint})
     submitted = [data, Cell("", "code", "x = 2"), replace(data, id="pasted")]
     assert repaired_sources([data], submitted) == ["x = 1", "x = 2", "x = 1"]
-
-
-def test_the_lines_that_a_correction_dropped_are_kept_if_the_work_needs_them():
-    def lesson(source):
-        cell = Cell("setup", "code", source)
-        return replace(cell, metadata={"released": cell.fingerprint})
-
-    old = lesson("import math, os, re\nrows = 9\nCUT = math.sqrt(rows)\nspare = 1\nprint(CUT)")
-    skeleton = Skeleton("lab", {}, [lesson("import re\nrows = 16\nLEAST = 4")], {}, [])
-    work = Cell("mine", "code", "found = CUT, rows, re.escape('a')")
-    names = {}
-    for cell in repair(skeleton, [old, work]).running_order:
-        exec(cell.source, names)
-    assert names["found"] == (4, 16, "a")
-    assert not {"os", "spare"} & names.keys()
-    assert not repair(skeleton, [old]).own
