@@ -10,8 +10,8 @@ from course_utils.notebooks.helpers import keep_helpers
 from course_utils.notebooks.repair import Repaired, repair
 from course_utils.notebooks.skeleton import Kind
 
-EARLIER = "Some answers need the lesson's code as it was before a correction, and were run with it."
-REUSED = "The lesson reuses the name {}. Some answers were run without that clash."
+EARLIER = "Some answers use a name that a correction took from the lesson. It was put back."
+REUSED = "The lesson has its own use for {}. Some answers were run without that clash."
 
 
 def second_runs(work: Work, submitted: list[Cell]) -> Iterator[tuple[Repaired, str]]:
@@ -31,12 +31,22 @@ def second_runs(work: Work, submitted: list[Cell]) -> Iterator[tuple[Repaired, s
 
 
 def take_better_marks(work: Work, second: Work, note: str) -> None:
-    """Of two equal scores, the one without an error has the more useful feedback."""
-    for item, mark in second.marks.items():
-        first = work.marks[item]
-        if (mark.score or 0, not mark.cause) > (first.score or 0, not first.cause):
-            work.marks[item] = mark
-            work.run.note(note)
+    better = {item: mark for item, mark in second.marks.items() if _beats(mark, work.marks[item])}
+    if not better:
+        return
+    work.marks.update(better)
+    work.run.note(note)
+    # A marker should not find the first run's error above the second's score.
+    for cell in work.repaired.cells:
+        if (result := work.run.result(cell)) and result.failure and not cell.is_test:
+            work.run.outputs[cell.id] = second.run.outputs.get(cell.id, result.outputs)
+
+
+def _beats(second: Mark, first: Mark) -> bool:
+    """At equal scores, an error that the second run gets past was hiding the real mistake."""
+    if (second.score or 0) != (first.score or 0):
+        return (second.score or 0) > (first.score or 0)
+    return bool(first.cause) and second.cause != first.cause
 
 
 def _lost(work: Work) -> list[Mark]:

@@ -166,7 +166,7 @@ def test_a_helper_and_the_lesson_s_data_share_a_name(course, assess, monkeypatch
     )
     marks, assessment = assess(notebook)
     assert lost(marks) == set()
-    assert any("reuses the name `sides`" in note for note in assessment.notes)
+    assert any("its own use for `sides`" in note for note in assessment.notes)
 
 
 @pytest.mark.parametrize(("power", "wrong"), [(2, set()), (3, {"rss"})])
@@ -178,6 +178,23 @@ def test_work_keeps_the_names_that_a_correction_took_from_the_lesson(assess, wor
     marks, assessment = assess(notebook)
     assert (lost(marks), marks["rss-test"].cause) == (wrong, "")
     assert EARLIER in assessment.notes
+
+
+@pytest.mark.parametrize(
+    "helper", ["sides = np.sqrt", "from math import sqrt as sides", "sides = np.vectorize(np.sqrt)"]
+)
+def test_a_helper_is_anything_that_the_student_calls(course, assess, helper):
+    notebook = solved(course, LAB, parity="parity = 'A' if sides(4) == 2 else 'B'")
+    marks, assessment = assess(add(notebook, helper, after="setup"))
+    assert lost(marks) == set()
+    assert "not callable" not in assessment.notebooks[LAB]
+
+
+def test_a_clash_of_names_does_not_hide_the_student_s_own_error(assess, work):
+    notebook = work(rmse="return sides(1) * np.maen((y - p) ** 2)")
+    marks, _ = assess(add(notebook, "sides = np.sqrt", after="setup"))
+    assert lost(marks) == {"rmse"}
+    assert "maen" in marks["rmse-test"].message
 
 
 def test_a_function_may_read_the_lesson_s_data_although_a_helper_had_its_name(assess, work):
