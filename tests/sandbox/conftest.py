@@ -15,8 +15,8 @@ def students_cells_run():
     """These tests misbehave in cells of their own, on which no mark depends."""
 
     def all_but_the_lesson_s_displays(skeleton, repaired, *others):
-        cells = [cell for cell in repaired.cells if not cell.is_display_only]
-        return assessing.everything(dataclasses.replace(repaired, cells=cells))
+        cells = [cell for cell in repaired.running_order if not cell.is_display_only]
+        return assessing.everything(dataclasses.replace(repaired, running_order=cells))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(assessing, "what_marks_need", all_but_the_lesson_s_displays)
